@@ -16,7 +16,7 @@ const DefaultListen = "127.0.0.1:8787"
 type Config struct {
 	Listen    string
 	PublicURL string
-	// TLS is nil for cleartext. X-Forwarded-Proto is believed from TrustedProxies alone.
+	// TLS is nil for cleartext. X-Forwarded-Proto and -For are believed from TrustedProxies alone.
 	TLS            *TLS
 	TrustedProxies []netip.Prefix
 	// AllowedOrigins is nil for the default: PublicURL's origin and loopback.
