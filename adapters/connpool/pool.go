@@ -14,6 +14,8 @@ import (
 	"net/url"
 	"sync"
 	"time"
+
+	"github.com/connecta/connecta/adapters/socket"
 )
 
 const (
@@ -152,7 +154,7 @@ func (p *Pool) dial(ctx context.Context, network, address string) (net.Conn, err
 		_ = raw.Close()
 		return nil, net.ErrClosed
 	}
-	conn := &pooledConn{raw, p}
+	conn := &pooledConn{socket.Quicken(raw), p}
 	p.open[conn] = struct{}{}
 	return conn, nil
 }

@@ -191,7 +191,7 @@ func (r *replaying) Read(p []byte) (int, error) {
 
 // CloseWrite lets net/http finish a refusal before it drops an unread body.
 func (r *replaying) CloseWrite() error {
-	if tcp, ok := r.Conn.(*net.TCPConn); ok {
+	if tcp, ok := r.Conn.(interface{ CloseWrite() error }); ok {
 		return tcp.CloseWrite()
 	}
 	return nil

@@ -20,6 +20,8 @@ import (
 	"time"
 
 	"github.com/valyala/fasthttp"
+
+	"github.com/connecta/connecta/adapters/socket"
 )
 
 // No timeout covers a handler's own work, which would cut short a call that
@@ -136,7 +138,7 @@ func (a accepting) Accept() (net.Conn, error) {
 		a.server.logger.Warn("a connection could not be accepted", "error", err)
 		time.Sleep(pause)
 	}
-	c := newConn(raw, a.server)
+	c := newConn(socket.Quicken(raw), a.server)
 	a.server.mu.Lock()
 	defer a.server.mu.Unlock()
 	a.server.conns[c] = struct{}{}
