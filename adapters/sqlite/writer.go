@@ -21,6 +21,7 @@ type writer struct {
 	insert, exists, begin, commit *sql.Stmt
 
 	durability event.Durability
+	snapshot   snapshot
 	// last is the last event written, which a run of call events continues.
 	last struct {
 		stream   string
@@ -38,9 +39,10 @@ func newWriter(ctx context.Context, db *sql.DB) (*writer, error) {
 	for stmt, query := range map[**sql.Stmt]string{
 		&w.insert: `INSERT OR FAIL INTO events (position, starts_run, stream, revision, id, type, version, time,
 			actor_kind, actor_namespace, actor_id, request_id, data, hash) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		&w.exists: `SELECT count(*) FROM events WHERE position = ` + placeOf + ` AND stream = ?1 AND revision = ?2`,
-		&w.begin:  `BEGIN IMMEDIATE`,
-		&w.commit: `COMMIT`,
+		&w.exists:         `SELECT count(*) FROM events WHERE position = ` + placeOf + ` AND stream = ?1 AND revision = ?2`,
+		&w.begin:          `BEGIN IMMEDIATE`,
+		&w.commit:         `COMMIT`,
+		&w.snapshot.query: `SELECT 1 FROM meta`,
 	} {
 		if *stmt, err = conn.PrepareContext(ctx, query); err != nil {
 			return nil, errors.Join(err, conn.Close())
@@ -52,7 +54,8 @@ func newWriter(ctx context.Context, db *sql.DB) (*writer, error) {
 func (w *writer) close() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return errors.Join(w.insert.Close(), w.exists.Close(), w.begin.Close(), w.commit.Close(), w.conn.Close())
+	w.snapshot.release()
+	return errors.Join(w.snapshot.query.Close(), w.insert.Close(), w.exists.Close(), w.begin.Close(), w.commit.Close(), w.conn.Close())
 }
 
 // append returns the position of the last event. It takes no context, because
@@ -64,6 +67,15 @@ func (w *writer) append(events []event.Event, durability event.Durability) (even
 		return 0, err
 	}
 	position, err := w.continueRun(events)
+	if w.snapshot.outdatedBy(err) {
+		w.snapshot.release()
+		position, err = w.continueRun(events)
+	}
+	if err == nil {
+		w.holdSnapshot()
+	} else {
+		w.snapshot.release()
+	}
 	if errors.Is(err, errNoRun) {
 		position, err = w.inTransaction(func() (event.Position, error) { return w.startRun(events) })
 	}
