@@ -1,7 +1,7 @@
-import { Activity as ActivityIcon, ArrowUp, Lock, Pause, Play, SearchX } from "lucide-react";
+import { Activity as ActivityIcon, ArrowUp, Pause, Play, SearchX } from "lucide-react";
 import { useLocation } from "@tanstack/react-router";
 import { useEffect, useMemo, useRef, useState, type FocusEvent } from "react";
-import { statusOf, useContract } from "@/api";
+import { statusOf } from "@/api";
 import { Button } from "@/components/button";
 import { PageHeader } from "@/components/page";
 import { Empty, LoadFailed, Loading, Notice } from "@/components/states";
@@ -70,7 +70,8 @@ function NoRows({ timeline: { result, events }, filtered }: { timeline: Timeline
   );
 }
 
-function History({ connectorId }: { connectorId?: string }) {
+/** All activity, or with an id that of one connector. */
+export function ActivityHistory({ connectorId }: { connectorId?: string }) {
   const at = useAt();
   const filters = useFilters(connectorId);
   const [paused, setPaused] = useState(false);
@@ -124,23 +125,11 @@ function History({ connectorId }: { connectorId?: string }) {
   );
 }
 
-/** All activity, or with an id that of one connector. */
-export function ConnectorActivity({ connectorId }: { connectorId?: string }) {
-  if (useContract().live.activity !== "forbidden") return <History key={connectorId} connectorId={connectorId} />;
-  return (
-    <div className="card">
-      <Empty icon={Lock} title="Activity needs a sign-in">
-        Only a maintainer or an auditor can read history. On an open gateway, run connecta activity.
-      </Empty>
-    </div>
-  );
-}
-
 export function ActivityPage() {
   return (
     <>
       <PageHeader title="Activity" note="Calls and catalog changes. Arguments and results are never recorded." />
-      <ConnectorActivity />
+      <ActivityHistory />
     </>
   );
 }

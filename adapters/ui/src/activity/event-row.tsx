@@ -1,8 +1,8 @@
 import clsx from "clsx";
-import { Pencil } from "lucide-react";
 import { memo } from "react";
 import { Badge, Dot, type Tone } from "@/components/badge";
 import { Monogram } from "@/components/marks";
+import { ClassBadge } from "@/components/tools";
 import type { ActivityEvent, Drift } from "@/contract";
 import { formatBytes, legibleName } from "@/lib/format";
 import { Caller, callerName } from "./caller";
@@ -24,15 +24,6 @@ export function DriftCounts({ drift }: { drift: Drift }) {
       {drift.removedTools > 0 && <Badge tone="bad">{drift.removedTools} removed</Badge>}
       {drift.changedTools > 0 && <Badge tone="warn">{drift.changedTools} changed</Badge>}
     </>
-  );
-}
-
-export function WriteTag() {
-  return (
-    <Badge tone="warn">
-      <Pencil className="size-2.5" />
-      Write
-    </Badge>
   );
 }
 
@@ -77,7 +68,7 @@ export const EventRow = memo(function EventRow({ event, joinsAbove, joinsBelow, 
         {monogram && <Monogram id={event.connectorId} size="sm" className="max-md:hidden" />}
         <span className="truncate font-mono text-xs">{legibleName(event.address)}</span>
         {!call && <span className="shrink-0 text-muted">Catalog changed</span>}
-        {event.classification === "write" && <WriteTag />}
+        {event.classification === "write" && <ClassBadge classification="write" />}
         <span className="flex min-w-0 shrink-0 gap-1.5 empty:hidden max-md:hidden">{why}</span>
       </span>
       <span className="flex min-w-0 items-center gap-2 self-start pt-0.5 text-xs text-faint md:hidden">

@@ -1,1 +1,1 @@
-export { ActivityPage, ConnectorActivity } from "./activity";
+export { ActivityHistory, ActivityPage } from "./activity";

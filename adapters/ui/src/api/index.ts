@@ -25,6 +25,12 @@ export function useCanChange(): boolean {
   return contract.you.interactive && !at && !contract.at;
 }
 
+/** Whether the viewer is also a maintainer, who looks after what is shared. */
+export function useCanMaintain(): boolean {
+  const { role } = useContract();
+  return useCanChange() && role === "maintainer";
+}
+
 /** A request that its own check stopped in the browser. */
 export class NotSent extends Error {}
 

@@ -2,9 +2,10 @@ import { SearchX } from "lucide-react";
 import { useContract } from "@/api";
 import { Caller } from "@/activity/caller";
 import { Empty } from "@/components/states";
+import { ClassBadge } from "@/components/tools";
 import type { MatrixRow, Contract } from "@/contract";
 import { useParam } from "@/lib/location";
-import { Address, ClassTag, ConnectorField } from "./address";
+import { Address, ConnectorField } from "./address";
 import { Choice, NameField, Report, Table } from "./report";
 
 function callersOf({ root, pools, agents }: Contract): string[] {
@@ -24,7 +25,7 @@ const columns = [
   },
   { title: "Endpoint", narrow: "order-4 font-mono text-xs text-muted max-md:text-right", cell: (row: MatrixRow) => row.endpoint },
   { title: "Tool", narrow: "order-1", cell: ({ address }: MatrixRow) => <Address address={address} /> },
-  { title: "Class", narrow: "order-2 max-md:text-right", cell: (row: MatrixRow) => <ClassTag value={row.classification} /> },
+  { title: "Class", narrow: "order-2 max-md:text-right", cell: (row: MatrixRow) => <ClassBadge classification={row.classification} /> },
   { title: "Runs as", narrow: "order-5 col-span-2 text-xs text-faint", cell: accountOf },
 ];
 

@@ -1,8 +1,6 @@
 import { useContract } from "@/api";
-import { Badge } from "@/components/badge";
 import { Monogram } from "@/components/marks";
-import { WriteTag } from "@/activity/event-row";
-import { labelOf, legibleName } from "@/lib/format";
+import { legibleName } from "@/lib/format";
 import { NameField } from "./report";
 
 /** A tool, behind its connector's mark. */
@@ -15,8 +13,6 @@ export function Address({ address }: { address: string }) {
     </span>
   );
 }
-
-export const ClassTag = ({ value }: { value: string }) => (value === "write" ? <WriteTag /> : <Badge>{labelOf(value)}</Badge>);
 
 export function ConnectorField() {
   return <NameField name="connector" label="Connector" known={useContract().config?.connectors.map(({ id }) => id) ?? []} />;

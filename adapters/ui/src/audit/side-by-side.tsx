@@ -1,8 +1,8 @@
 import clsx from "clsx";
 import { useMemo, type ReactNode } from "react";
 import { Badge } from "@/components/badge";
+import { ClassBadge } from "@/components/tools";
 import type { ChangedField, ToolChange } from "@/contract";
-import { ClassTag } from "./address";
 import { compareLines, linesOf, splitChange } from "./diff";
 
 const sides = {
@@ -62,7 +62,7 @@ export function SideBySide({ change: { before, after, fields } }: { change: Tool
         {[before, after].map((version, index) => (
           <p key={index} className="flex min-h-10 flex-wrap items-center gap-x-2 px-3 py-1 font-medium">
             {index === 0 ? "Before" : "After"}
-            {version ? <ClassTag value={version.classification} /> : <span className="font-normal text-faint">Not listed</span>}
+            {version ? <ClassBadge classification={version.classification} /> : <span className="font-normal text-faint">Not listed</span>}
           </p>
         ))}
       </div>

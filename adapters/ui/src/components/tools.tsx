@@ -1,12 +1,12 @@
 import clsx from "clsx";
 import { Lock, Pencil } from "lucide-react";
 import type { Classification } from "@/contract";
-import { formatCount, plural } from "@/lib/format";
+import { formatCount, labelOf, plural } from "@/lib/format";
 import type { Counts } from "@/model/deployment";
 import { Badge, solid, type Tone } from "./badge";
 
-export function ClassBadge({ classification, refused }: { classification: Classification; refused?: boolean }) {
-  if (classification === "read") return <Badge>Read</Badge>;
+export function ClassBadge({ classification, refused }: { classification: Classification | "hidden"; refused?: boolean }) {
+  if (classification !== "write") return <Badge>{labelOf(classification)}</Badge>;
   return (
     <Badge tone="warn" title={refused ? "Refused here" : undefined}>
       <Pencil className="size-2.5" />

@@ -1,7 +1,7 @@
 import { Link, useLocation, useNavigate, useParams } from "@tanstack/react-router";
 import { Blocks, ChevronLeft } from "lucide-react";
 import { useEffect } from "react";
-import { ConnectorActivity } from "@/activity";
+import { ActivityHistory } from "@/activity";
 import { useContract, useRead } from "@/api";
 import { Dot, Pill } from "@/components/badge";
 import { buttonClass } from "@/components/button";
@@ -79,7 +79,7 @@ function Found({ listed }: { listed: Connector }) {
       <Heading connector={connector} />
       <Tabs label="Connector" tabs={tabs} value={tab} onChange={choose}>
         {tab === "tools" && <Tools connector={connector} detail={detail} />}
-        {tab === "activity" && <ConnectorActivity connectorId={listed.id} />}
+        {tab === "activity" && <ActivityHistory key={listed.id} connectorId={listed.id} />}
         {tab === "connection" && (
           <div className="grid grid-cols-1 gap-4 lg:grid-cols-2">
             <Authentication connector={connector} detail={detail} />

@@ -1,6 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { UserRound, Users } from "lucide-react";
-import { useCanChange, useContract } from "@/api";
+import { useCanMaintain, useContract } from "@/api";
 import { Badge, Pill } from "@/components/badge";
 import { buttonClass } from "@/components/button";
 import { Ago } from "@/components/facts";
@@ -22,7 +22,7 @@ export function ScopeBadge({ scope }: { scope: AuthScope }) {
 
 export function ConnectorCard({ connector: { id, title, config, live, verdict, counts } }: { connector: Connector }) {
   const contract = useContract();
-  const fixes = useCanChange() && contract.role === "maintainer";
+  const fixes = useCanMaintain();
   return (
     <li className="card relative flex flex-col gap-4 px-4 pt-4 pb-3 transition-colors hover:border-line-strong">
       <div className="flex items-center gap-3">

@@ -1,4 +1,5 @@
 import type { AgentMember, Cell, ConfigConnector, Contract, Human, Overlay, TokenState, Tool } from "@/contract";
+import { plural } from "@/lib/format";
 import { verdictOf, type Verdict } from "./verdict";
 
 /** A contract with its lists joined, as the pages need it. */
@@ -64,6 +65,14 @@ export function countTools(tools: readonly Pick<Tool, "classification">[]): Coun
 }
 
 export const lacksToken = (caller: Caller) => caller.kind === "agent" && caller.token !== "issued";
+
+/** A group or a domain stands for any number of people, so it is counted apart. */
+export function countCallers(callers: Caller[]): string[] {
+  const kinds = Object.groupBy(callers, ({ kind, id }) => (kind === "person" && /^(group|domain):/.test(id) ? "group" : kind));
+  return (["person", "group", "agent"] as const).flatMap((kind) =>
+    kinds[kind] ? plural(kinds[kind].length, kind, kind === "person" ? "people" : undefined) : [],
+  );
+}
 
 /** Whether history was read for this contract, so that a missing call means that the viewer can see none. */
 export const knowsHistory = (contract: Contract) => contract.live.activity === "available";

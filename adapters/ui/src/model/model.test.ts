@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { coverageOf } from "@/connectors/coverage";
-import { deploymentOf, describeNoCalls } from "./deployment";
+import { countCallers, deploymentOf, describeNoCalls } from "./deployment";
 import { fixPrompt } from "./fix-prompt";
 import { describeRunsAs } from "./runs-as";
 import { sample, sampleConnector, team } from "./sample";
@@ -89,4 +89,9 @@ test.each([
   ["Everyone acts as ops@example.com", { kind: "workspaceFixed", subject: "ops@example.com" }],
 ] as const)("runs as %s", (text, runsAs) => {
   expect(describeRunsAs(runsAs)).toBe(text);
+});
+
+test("counts a group or a domain apart from people", () => {
+  const { callers } = deploymentOf(sample({ maintainers: ["alice", "group:ops", "domain:example.com"] }));
+  expect(countCallers(callers)).toEqual(["1 person", "2 groups"]);
 });

@@ -29,7 +29,7 @@ const causes: Record<NonNullable<Fix["cause"]>, Required<Verdict>> = {
     "Unavailable",
     "is unavailable",
     "Inspect",
-    "The gateway cannot reach its server. Check that it runs, and its address or command.",
+    "The gateway cannot start or reach its server. Check its command or address: the gateway's log gives the cause.",
   ),
   catalog_failed: judged(
     "bad",

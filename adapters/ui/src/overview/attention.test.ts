@@ -16,3 +16,10 @@ test("leaves out connectors that are well or still starting", () => {
   const connectors = { crm: ["get"], slow: { status: "loading" as const }, mail: { status: "per_caller" as const } };
   expect(attentionRows(deploymentOf(sample({ connectors })))).toEqual([]);
 });
+
+test("does not say that the viewer's own unconnected account affects others", () => {
+  const deployment = deploymentOf(sample(team));
+  for (const { config } of deployment.connectors) config.authScope = "personal";
+  const [failing, unconnected] = attentionRows(deployment);
+  expect([failing?.detail, unconnected?.detail]).toEqual(["Affects /mcp", "Affects only your own calls"]);
+});

@@ -23,17 +23,23 @@ export function attentionRows({ connectors, callers }: Deployment): AttentionRow
 }
 
 function connectorRow(connector: Connector): AttentionRow | [] {
-  const { id, title, verdict, grants } = connector;
+  const { id, title, verdict } = connector;
   if (!verdict.fix) return [];
   return {
     key: `connector ${id}`,
     tone: verdict.tone === "bad" ? "bad" : "warn",
     subject: { connector },
     headline: `${title} ${verdict.fix.headline}`,
-    detail: grants.length > 0 ? `Affects ${formatList(grants.map(({ endpoint }) => endpoint.path))}` : "No endpoint serves it",
+    detail: reachOf(connector),
     action: verdict.fix.action,
     place: connectorPlace(id, "connection"),
   };
+}
+
+function reachOf({ config, live, grants }: Connector): string {
+  if (grants.length === 0) return "No endpoint serves it";
+  if (config.authScope === "personal" && live?.status === "auth_required") return "Affects only your own calls";
+  return `Affects ${formatList(grants.map(({ endpoint }) => endpoint.path))}`;
 }
 
 function agentRow(agent: Caller): AttentionRow {

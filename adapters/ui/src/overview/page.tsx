@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { CircleCheck } from "lucide-react";
 import { useState } from "react";
-import { useCanChange, useContract } from "@/api";
+import { useCanMaintain, useContract } from "@/api";
 import { Dot, Pill } from "@/components/badge";
 import { Button, buttonClass } from "@/components/button";
 import { CallerMark, CopyFixPrompt } from "@/components/health";
@@ -65,7 +65,7 @@ function Attention({ rows }: { rows: AttentionRow[] }) {
 
 function Row({ row: { subject, tone, headline, detail, action, place } }: { row: AttentionRow }) {
   const contract = useContract();
-  const fixes = useCanChange() && contract.role === "maintainer";
+  const fixes = useCanMaintain();
   const connector = "connector" in subject ? subject.connector : undefined;
   return (
     <li className="grid grid-cols-[auto_minmax(0,1fr)_auto] items-center gap-x-3 gap-y-2 px-4 py-2.5">

@@ -4,8 +4,8 @@ import type { ReactNode } from "react";
 import { Dot, type Tone } from "@/components/badge";
 import { CallerMark } from "@/components/health";
 import { Bar } from "@/components/tools";
-import { formatCount, plural } from "@/lib/format";
-import { lacksToken, type Caller, type Deployment } from "@/model/deployment";
+import { formatCount } from "@/lib/format";
+import { countCallers, lacksToken, type Caller, type Deployment } from "@/model/deployment";
 
 interface Part {
   tone: Tone;
@@ -104,7 +104,7 @@ function CallersTile({ callers }: { callers: Caller[] }) {
         ))}
       </p>
       <p className={`${legendClass} col-span-2`}>
-        {plural(people.length, "person", "people")}, {plural(agents.length, "agent")}
+        {countCallers(callers).join(", ") || "Nobody"}
         {tokenless > 0 && ` (${formatCount(tokenless)} without a token)`}
       </p>
     </div>

@@ -1,6 +1,5 @@
 import { History, Pause, Play, Radio } from "lucide-react";
 import { useEffect, useEffectEvent, useState, type ReactNode } from "react";
-import { useContract } from "@/api";
 import { toParam } from "@/activity/times";
 import { Button, IconButton } from "@/components/button";
 import { Segmented } from "@/components/filters";
@@ -117,8 +116,7 @@ export function ReplayBar() {
 
 export function ReplayButton() {
   const setParams = useSetParams();
-  const [at, { live }] = [useAt(), useContract()];
-  if (at || live.activity === "forbidden") return null;
+  if (useAt()) return null;
   return (
     <Button
       variant="quiet"

@@ -1,6 +1,6 @@
 import { Bot, Lock, RefreshCw } from "lucide-react";
 import { use, useState } from "react";
-import { useCanChange, useContract } from "@/api";
+import { useCanMaintain, useContract } from "@/api";
 import { Button } from "@/components/button";
 import { CopyField } from "@/components/copy";
 import { Dialog } from "@/components/overlays";
@@ -22,8 +22,8 @@ export function TokensPage() {
 }
 
 function Tokens() {
-  const { agents, role } = useContract();
-  const manages = useCanChange() && role === "maintainer";
+  const { agents } = useContract();
+  const manages = useCanMaintain();
   const recovering = use(Recovering);
   const { standings, failed, send, refresh } = useSlots(manages);
   const [secret, setSecret] = useState<{ agent: string; token: string }>();

@@ -1,6 +1,6 @@
 import { formatCount, formatList, plural } from "@/lib/format";
 import { connectorPlace, endpointPlace, type Place } from "@/lib/places";
-import { countTools, lacksToken, type Caller, type Connector, type Deployment, type Endpoint } from "@/model/deployment";
+import { countCallers, countTools, lacksToken, type Caller, type Connector, type Deployment, type Endpoint } from "@/model/deployment";
 import type { Verdict } from "@/model/verdict";
 import { fold } from "./fold";
 
@@ -85,11 +85,7 @@ function reachOf(endpoints: Endpoint[]): { connectors: string; tools: string } {
   };
 }
 
-function countCallers(callers: Caller[]): string {
-  const agents = callers.filter((caller) => caller.kind === "agent").length;
-  const people = callers.length - agents;
-  return formatList([...(people ? [plural(people, "person", "people")] : []), ...(agents ? [plural(agents, "agent")] : [])]) || "nobody";
-}
+const describeCallers = (callers: Caller[]) => formatList(countCallers(callers)) || "nobody";
 
 export function callerPlace(caller: Caller, tokensPage: boolean): Place | undefined {
   if (caller.kind === "agent") return tokensPage ? { to: "/tokens" } : undefined;
@@ -117,7 +113,7 @@ function endpointNode(endpoints: Some<Endpoint>): MapNode {
   const one = endpoints.length === 1;
   const name = one ? first.path : `${formatCount(endpoints.length)} more endpoints`;
   const { connectors, tools } = reachOf(endpoints);
-  const callers = countCallers(unique(endpoints.flatMap((endpoint) => endpoint.callers)));
+  const callers = describeCallers(unique(endpoints.flatMap((endpoint) => endpoint.callers)));
   const sentence = `${name}${first.readOnly ? ", read-only," : ""} ${one ? "serves" : "serve"} ${connectors} to ${callers}: ${tools}.`;
   return {
     column: 1,
@@ -133,7 +129,7 @@ function connectorNode(connectors: Some<Connector>): MapNode {
   const [first] = connectors;
   const key = `connector ${first.id}`;
   const endpoints = unique(connectors.flatMap(({ grants }) => grants.map((grant) => grant.endpoint)));
-  const callers = countCallers(unique(endpoints.flatMap((endpoint) => endpoint.callers)));
+  const callers = describeCallers(unique(endpoints.flatMap((endpoint) => endpoint.callers)));
   const reached = endpoints.length === 0 ? "on no endpoint" : `reached by ${callers} through ${formatList(paths(endpoints))}`;
   if (connectors.length === 1) {
     const sentence = `${first.title} ${first.verdict.fix ? `${first.verdict.fix.headline}, and ` : ""}is ${reached}.`;
