@@ -43,9 +43,9 @@ type Options struct {
 
 type relay struct {
 	Options
-	// userAgent is this bridge's alone. A stateless gateway tells by it whose
+	// session is this bridge's alone. A gateway takes any, and tells by it whose
 	// request a notifications/cancelled means.
-	userAgent string
+	session string
 	// version is the revision that initialize agreed on, if it has run.
 	version atomic.Pointer[string]
 	// cancellable maps the idKey of each request under way to its *exchange.
@@ -61,7 +61,7 @@ type relay struct {
 
 // Relay runs until the input ends and every request has been answered.
 func Relay(ctx context.Context, in io.Reader, out io.Writer, o Options) error {
-	r := &relay{Options: o, userAgent: "connecta-stdio/" + rand.Text(), slots: make(chan struct{}, MaxInFlight), out: out}
+	r := &relay{Options: o, session: rand.Text(), slots: make(chan struct{}, MaxInFlight), out: out}
 	lines := framing.NewLines(in, maxMessageBytes)
 	defer lines.Release()
 	for {

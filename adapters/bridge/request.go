@@ -102,7 +102,8 @@ func (x *exchange) post(to Endpoint) (*http.Response, error) {
 	}
 	set("Content-Type", "application/json")
 	set("Accept", "application/json, "+mediaStream)
-	set("User-Agent", x.userAgent)
+	set("User-Agent", "connecta-stdio")
+	set("Mcp-Session-Id", x.session)
 	if to.Token != "" {
 		set("Authorization", "Bearer "+to.Token)
 	}

@@ -2,18 +2,23 @@ package mcpserver
 
 import (
 	"context"
-	"net"
+	"crypto/rand"
 	"slices"
 	"sync"
 )
 
-// callKey finds the call that a notifications/cancelled means. There is no
-// session, so the client is known only by its caller, address and user agent.
-type callKey struct{ subject, pool, address, userAgent, id string }
+const headerSession = "Mcp-Session-Id"
+
+// nameClient gives a client of the 2025 revisions an id to send with each
+// request. It only tells apart those who share a token, so nothing is stored
+// for it, and it holds on every node and across restarts.
+func (x *exchange) nameClient() { x.w.Header().Set(headerSession, rand.Text()) }
+
+// callKey finds the call that a notifications/cancelled means.
+type callKey struct{ subject, pool, session, id string }
 
 func (x *exchange) callKey(id []byte) callKey {
-	address, _, _ := net.SplitHostPort(x.http.RemoteAddr)
-	return callKey{x.request.Caller.Subject, x.request.Pool, address, x.http.UserAgent(), string(id)}
+	return callKey{x.request.Caller.Subject, x.request.Pool, x.http.Header.Get(headerSession), string(id)}
 }
 
 // inFlight holds the calls that a client of the 2025 revisions could cancel.
@@ -27,7 +32,12 @@ type cancellable struct {
 	cancel context.CancelFunc
 }
 
+// add leaves out a call with no session: a cancellation may be ignored, but
+// must not end someone else's call.
 func (f *inFlight) add(key callKey, cancel context.CancelFunc) *cancellable {
+	if key.session == "" {
+		return nil
+	}
 	entry := &cancellable{key, cancel}
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -39,6 +49,9 @@ func (f *inFlight) add(key callKey, cancel context.CancelFunc) *cancellable {
 }
 
 func (f *inFlight) remove(entry *cancellable) {
+	if entry == nil {
+		return
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if same := f.calls[entry.key]; len(same) == 1 {
@@ -48,8 +61,7 @@ func (f *inFlight) remove(entry *cancellable) {
 	}
 }
 
-// cancel does nothing when two clients have the same id in flight: a
-// cancellation may be ignored, but must not end someone else's call.
+// cancel does nothing when a session has the same id in flight twice.
 func (f *inFlight) cancel(key callKey) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

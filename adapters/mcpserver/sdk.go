@@ -124,7 +124,9 @@ func (x *exchange) serveBySDK(message rawjson.Value) {
 		}
 		answered := rawjson.Trusted(body).Indexed()
 		code, _ := answered.Get("error").Get("code").Int()
-		x.rpcCode = int(code)
+		if x.rpcCode = int(code); code == 0 && message.Get("method").Is("initialize") {
+			x.nameClient()
+		}
 		x.respond(answer.status, withID(answered, id))
 	}
 }

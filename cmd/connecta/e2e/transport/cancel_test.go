@@ -15,6 +15,15 @@ func cancellation(id string) string {
 	return `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":` + id + `}}`
 }
 
+// initialized returns the client with the session id that the handshake gives it.
+func initialized(t *testing.T, client rig.Client) rig.Client {
+	response := client.Request("initialize", `"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"c","version":"1"}`)
+	if client.Header = (header{"Mcp-Session-Id": response.Header.Get("Mcp-Session-Id")}); client.Header["Mcp-Session-Id"] == "" {
+		t.Fatalf("no session id in %v", response.Header)
+	}
+	return client
+}
+
 // eachServer runs a test with each kind of server as the connector s.
 func eachServer(t *testing.T, test func(t *testing.T, g *rig.Gateway, calls func(tool string) int)) {
 	t.Parallel()
@@ -59,7 +68,7 @@ func TestProgressIsRelayedUnderTheCallersToken(t *testing.T) {
 
 func TestCancellationReachesTheServerInBothEras(t *testing.T) {
 	eachServer(t, func(t *testing.T, g *rig.Gateway, calls func(string) int) {
-		legacy, modern, count := g.Owner(), g.Owner(), 0
+		legacy, modern, count := initialized(t, g.Owner()), g.Owner(), 0
 		modern.Modern = true
 		cancelled := func(start func(), cancel func()) {
 			var caller sync.WaitGroup
@@ -85,13 +94,39 @@ func TestCancellationReachesTheServerInBothEras(t *testing.T) {
 func TestOnlyTheCallerCanCancelACall(t *testing.T) {
 	t.Parallel()
 	g, server := serve(t, people)
-	alice, result := g.Client("/mcp", "token-of-alice"), make(chan rig.Response)
-	go func() { result <- alice.Post(message("1", "tools/call", direct("write", `{"ms":500}`))) }()
-	rig.Eventually(t, "the write arrives", func() bool { return server.Calls("write") == 1 })
-	g.Client("/mcp", "token-of-bob").Post(cancellation("1"))
-	post(t, alice, cancellation("1"), header{"User-Agent": "another client"})
+	nameless := g.Client("/mcp", "token-of-alice")
+	alice, twin, bob := initialized(t, nameless), initialized(t, nameless), g.Client("/mcp", "token-of-bob")
+	bob.Header = alice.Header
+	var callers sync.WaitGroup
+	for _, client := range []rig.Client{alice, nameless} {
+		callers.Go(func() {
+			client.Post(message("1", "tools/call", direct("write", `{"ms":500}`))).Message().Want("id", "1", "result.isError", "")
+		})
+	}
+	rig.Eventually(t, "the writes arrive", func() bool { return server.Calls("write") == 2 })
+	for _, other := range []rig.Client{bob, twin, nameless} {
+		wantStatus(t, other.Post(cancellation("1")), http.StatusAccepted)
+	}
 	alice.Post(cancellation(`"1"`))
-	(<-result).Message().Want("result.content.0.text", `"1"`)
+	callers.Wait()
+}
+
+func TestTwinsWithOneRequestIDCancelTheirOwnCalls(t *testing.T) {
+	t.Parallel()
+	g, server := serve(t, "")
+	twins, results := []rig.Client{initialized(t, g.Owner()), initialized(t, g.Owner())}, make(chan int, 2)
+	for i, twin := range twins {
+		go func() {
+			twin.Post(message("1", "tools/call", direct("write", `{"ms":60000}`))).Message().Want("result.structuredContent.error.code", `"cancelled"`)
+			results <- i
+		}()
+	}
+	rig.Eventually(t, "the writes arrive", func() bool { return server.Calls("write") == 2 })
+	for i, twin := range twins {
+		if twin.Post(cancellation("1")); <-results != i {
+			t.Errorf("client %d ended the other's call", i)
+		}
+	}
 }
 
 func TestAnOlderClientsDroppedConnectionLetsItsWriteFinish(t *testing.T) {

@@ -79,7 +79,6 @@ func TestEachVersionThatIsOfferedIsServed(t *testing.T) {
 		hello := message("1", "initialize", `"protocolVersion":`+string(version.Raw)+`,"capabilities":{},"clientInfo":{"name":"c","version":"1"}`)
 		response := post(t, client, hello, nil)
 		response.Message().Want("result.protocolVersion", string(version.Raw), "result.serverInfo.name", `"connecta"`)
-		wantHeaders(t, response, header{"Mcp-Session-Id": ""})
 		post(t, client, ping, header{"Mcp-Protocol-Version": version.Text(), "Mcp-Session-Id": "stale"}).Message().Want("result", "{}")
 	}
 }
