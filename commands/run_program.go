@@ -142,7 +142,7 @@ func (x *programRun) execute(ctx context.Context, code string) *call.Error {
 	return x.outcome.Blame(x.secrets)
 }
 
-// runInTurn holds a place for as long as the sandbox runs the program.
+// runInTurn holds a place while the sandbox runs the program, but for its long waits.
 func (x *programRun) runInTurn(code string) (refusal *call.Error) {
 	gate, caller, entered := x.request.deployment.Programs, x.request.Caller.Subject, time.Now()
 	err := gate.Enter(x.ctx, caller)
@@ -162,6 +162,7 @@ func (x *programRun) runInTurn(code string) (refusal *call.Error) {
 	// A block of exactly the budget still crosses, inside its argument list.
 	const brackets = len("[,]")
 	job := program.Job{Source: code, MaxArgumentBytes: program.MaxArgumentBytes, MaxEmitBytes: x.limits.MaxEmittedBytes + brackets}
+	job.Turn = admission.Place{Gate: gate, Caller: caller}
 	x.outcome = x.Sandbox.Run(x.ctx, job, x)
 	return nil
 }

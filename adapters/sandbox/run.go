@@ -35,6 +35,7 @@ type run struct {
 	outbox   []wire.Message
 	sending  bool
 	over     bool
+	rest     rest
 }
 
 // drive serves the worker until the run ends, and kills it unless it is fit
@@ -50,8 +51,11 @@ func (r *run) drive(ctx context.Context) (program.Outcome, error) {
 	}
 	r.mu.Lock()
 	r.over, r.outbox = true, nil
+	r.rest.stop()
 	r.mu.Unlock()
-	r.sender.Wait()
+	if r.sender.Wait(); r.rest.owesTurn {
+		r.regainTurn()
+	}
 	if !spare() {
 		r.worker.kill()
 	}
@@ -76,6 +80,8 @@ func (r *run) listen(ctx context.Context) (outcome program.Outcome, spent bool, 
 			// Read on, for the logs that are still in the pipe.
 		case m.Kind == wire.Request:
 			err = r.serve(m)
+		case m.Kind == wire.Waiting:
+			err = r.hearWaiting(m)
 		case m.Kind == wire.Done:
 			return r.finish(m)
 		default:
@@ -103,6 +109,7 @@ func (r *run) serve(m wire.Message) error {
 	r.mu.Lock()
 	r.requests = append(r.requests, unanswered)
 	number, function := len(r.requests), request.Function
+	r.watchForRest()
 	r.mu.Unlock()
 	request.Number = number
 	if !r.host.Handle(request, func(reply program.Reply) { r.answer(number, function, reply) }) {
@@ -141,7 +148,14 @@ func (r *run) answer(number int, function program.Function, reply program.Reply)
 	default:
 		*state = resolved
 	}
-	r.outbox = append(r.outbox, wire.NewReply(number, reply))
+	r.rest.state = working
+	r.rest.replies++
+	r.post(wire.NewReply(number, reply))
+}
+
+// post is called under the mutex.
+func (r *run) post(m wire.Message) {
+	r.outbox = append(r.outbox, m)
 	if !r.sending {
 		r.sending = true
 		r.sender.Go(r.send)
@@ -151,11 +165,14 @@ func (r *run) answer(number int, function program.Function, reply program.Reply)
 func (r *run) send() {
 	for {
 		r.mu.Lock()
-		batch := r.outbox
+		batch, owesTurn := r.outbox, r.rest.owesTurn
 		r.outbox, r.sending = nil, len(batch) > 0
 		r.mu.Unlock()
 		if len(batch) == 0 {
 			return
+		}
+		if owesTurn {
+			r.regainTurn()
 		}
 		// A write fails only if the worker has died, which listen reports.
 		_ = r.worker.writer.Send(batch...)

@@ -52,6 +52,7 @@ func TestALyingWorkerIsNotBelieved(t *testing.T) {
 		"a forward of a resource":      {asks(program.Read, `["u"]`), forwards(1, 0)},
 		"a forward of no block":        {asks(program.Call, `["a.b"]`), forwards(1, -2)},
 		"an unknown function":          {asks(program.Emit+1, `[]`)},
+		"a wait that none asked about": {wire.NewWaiting(wire.NewProbe(0), true)},
 		"an unknown kind":              {{Kind: wire.Start}},
 		"a return that is not JSON":    {returns(`1,"error":2`)},
 		"a return over its bound":      {returns(strings.Repeat("1", 101))},

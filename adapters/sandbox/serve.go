@@ -55,10 +55,10 @@ func serve(options Options) error {
 			return err
 		}
 		if m.Kind != wire.Start {
-			continue // a reply that the last run did not wait for
+			continue // what the last run did not wait for
 		}
 		dog.begin()
-		outcome, err := guest.Run(m.Job(), in, out)
+		outcome, err := guest.Run(m.Job(), in, out, dog.light)
 		if err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"os"
+	"runtime/debug"
 	"runtime/metrics"
 	"sync"
 	"time"
@@ -71,6 +72,22 @@ func (d *watchdog) end() time.Duration {
 	defer d.mu.Unlock()
 	d.running = false
 	return confine.CPU() - d.began
+}
+
+// light reports whether the worker holds at most an eighth of its limit, garbage
+// apart. Collecting that is the gateway's wish, and is not charged to the run.
+func (d *watchdog) light() bool {
+	most := d.options.MemoryBytes / 8
+	if _, held := d.memory(); held <= most {
+		return true
+	}
+	d.mu.Lock()
+	before := confine.CPU()
+	debug.FreeOSMemory()
+	d.began += confine.CPU() - before
+	d.mu.Unlock()
+	_, held := d.memory()
+	return held <= most
 }
 
 // memory returns what the runtime has mapped, and how much of it is not given back.

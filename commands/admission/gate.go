@@ -29,12 +29,18 @@ type Gate struct {
 	waiting map[*share]struct{}
 	stats   Stats
 	tickets uint64
+	// mostEach, if set, bounds the places of one caller.
+	mostEach int
+
+	aside     int
+	returning []returner // oldest first
 }
 
 // share is what one caller holds.
 type share struct {
 	caller  string
 	active  int
+	aside   int
 	waiters list.List // of *waiter, oldest first
 }
 
@@ -93,6 +99,13 @@ func NewGate(limits settings.Queue) *Gate {
 	return &Gate{limits: limits, shares: map[string]*share{}, waiting: map[*share]struct{}{}}
 }
 
+// NewRationedGate returns a gate of whose places one caller holds only so many.
+func NewRationedGate(limits settings.Queue, mostEach int) *Gate {
+	g := NewGate(limits)
+	g.mostEach = mostEach
+	return g
+}
+
 // SetLimits changes the limits. Work already admitted keeps its place.
 func (g *Gate) SetLimits(limits settings.Queue) {
 	g.mu.Lock()
@@ -137,7 +150,7 @@ func (g *Gate) admitOrQueue(ctx context.Context, caller string) (*waiter, error)
 	switch {
 	case g.stats.Closed:
 		verdict = ErrClosed
-	case g.stats.Active < g.limits.Concurrency:
+	case g.stats.Active < g.limits.Concurrency && g.allows(s):
 	case g.stats.Queued >= g.limits.MaxQueueSize && !g.shedFor(s):
 		verdict = ErrFull
 	default:
@@ -152,6 +165,11 @@ func (g *Gate) admitOrQueue(ctx context.Context, caller string) (*waiter, error)
 	}
 	g.settle(s, verdict)
 	return nil, verdict
+}
+
+// allows reports whether a caller may begin more.
+func (g *Gate) allows(s *share) bool {
+	return s.active+s.aside < cmp.Or(g.mostEach, ownWorksPerPlace*g.limits.Concurrency)
 }
 
 // shedFor makes room by refusing the newest waiter of the longest queue.
@@ -181,12 +199,18 @@ func (g *Gate) Leave(caller string) {
 }
 
 func (g *Gate) admitWaiters() {
+	for len(g.returning) > 0 && g.stats.Active < g.limits.Concurrency {
+		g.readmit(0)
+	}
 	for g.stats.Queued > 0 && g.stats.Active < g.limits.Concurrency {
 		var next *share
 		for s := range g.waiting {
-			if next == nil || s.active < next.active || s.active == next.active && s.oldest().ticket < next.oldest().ticket {
+			if g.allows(s) && (next == nil || s.active < next.active || s.active == next.active && s.oldest().ticket < next.oldest().ticket) {
 				next = s
 			}
+		}
+		if next == nil {
+			return
 		}
 		g.dequeue(next.oldest(), next.oldest().lapsed())
 	}
@@ -221,7 +245,7 @@ func (g *Gate) settle(s *share, verdict error) {
 }
 
 func (g *Gate) forgetIfIdle(s *share) {
-	if s.active == 0 && s.waiters.Len() == 0 {
+	if s.active+s.aside == 0 && s.waiters.Len() == 0 {
 		delete(g.shares, s.caller)
 	}
 }

@@ -6,6 +6,7 @@
 package program
 
 import (
+	"context"
 	"time"
 
 	"github.com/connecta/connecta/domain/rawjson"
@@ -19,6 +20,17 @@ type Job struct {
 	MaxEmitBytes     int // the argument of one Emit
 	MaxReturnBytes   int
 	MaxLogBytes      int
+	// Turn may be nil. The sandbox holds it again by the time that the run returns.
+	Turn Turn
+}
+
+// Turn is a program's place among those that run at once. It has no need of one
+// while it only waits for the host, and holds little memory.
+type Turn interface {
+	// StepAside reports whether the place was given up.
+	StepAside() bool
+	// StepBack waits for the place, but not once the context has ended.
+	StepBack(ctx context.Context)
 }
 
 // Host serves the requests of one run.

@@ -25,6 +25,7 @@ type run struct {
 	job   program.Job
 	in    *wire.Reader
 	out   *wire.Writer
+	light func() bool
 	vm    *goja.Runtime
 	codec *jsvalue.Codec
 	// Built-ins, taken before the program can replace them.
@@ -47,9 +48,9 @@ type run struct {
 }
 
 // Run runs a job to its end, asking the gateway through in and out. It returns
-// an error only if the gateway is gone.
-func Run(job program.Job, in *wire.Reader, out *wire.Writer) (outcome program.Outcome, err error) {
-	r := &run{job: job, in: in, out: out}
+// an error only if the gateway is gone. Light says whether the worker holds little memory.
+func Run(job program.Job, in *wire.Reader, out *wire.Writer, light func() bool) (outcome program.Outcome, err error) {
+	r := &run{job: job, in: in, out: out, light: light}
 	compiled, problem := source.Compile(job.Source)
 	if problem != nil {
 		return r.withHint(*problem), nil
@@ -141,7 +142,7 @@ func (r *run) settled() bool {
 	return !r.isBody || !isFunction
 }
 
-// receive waits for one reply and runs the code that waited on it.
+// receive waits for one message, and runs the code that waited on it.
 func (r *run) receive() error {
 	var m wire.Message
 	if r.lost == nil {
@@ -149,6 +150,10 @@ func (r *run) receive() error {
 	}
 	if r.lost != nil {
 		return r.lost
+	}
+	if m.Kind == wire.Probe {
+		r.send(wire.NewWaiting(m, r.light()))
+		return nil
 	}
 	return r.deliver(m)
 }

@@ -43,6 +43,21 @@ func NewReply(request int, reply program.Reply) Message {
 // Reply reads a Reply, whose body is the value or the failure.
 func (m Message) Reply() (request int, failed bool) { return m.numbers[0], m.numbers[1] != 0 }
 
+// NewProbe asks a worker that has been sent so many replies to say when it waits for more.
+func NewProbe(replies int) Message { return Message{Kind: Probe, numbers: [numberCount]int{replies}} }
+
+// NewWaiting answers a Probe. A light worker holds little memory.
+func NewWaiting(probe Message, light bool) Message {
+	m := Message{Kind: Waiting, numbers: probe.numbers}
+	if light {
+		m.numbers[1] = 1
+	}
+	return m
+}
+
+// Waiting reads a Waiting.
+func (m Message) Waiting() (replies int, light bool) { return m.numbers[0], m.numbers[1] != 0 }
+
 // NewRequest asks the host, with args as a JSON array.
 func NewRequest(function program.Function, fault program.Fault, args []byte) Message {
 	return Message{Request, [numberCount]int{int(function), int(fault)}, args}

@@ -1,7 +1,8 @@
 // Package wire frames the messages between the gateway and a sandbox worker.
 //
 // A worker says Ready once. For each Start it then sends any number of Request
-// and Log messages, and one Done. A Reply that arrives after Done is dropped.
+// and Log messages, and one Done. It answers a Probe with Waiting when it next
+// has nothing to do. A Reply or Probe that arrives after Done is dropped.
 package wire
 
 import (
@@ -14,12 +15,14 @@ import (
 // Kind is the type of a message.
 type Kind byte
 
-// The kinds of message. The first two go to the worker.
+// The kinds of message. The first three go to the worker.
 const (
 	Start Kind = iota + 1
 	Reply
+	Probe
 	Ready
 	Request
+	Waiting
 	Log
 	Done
 )

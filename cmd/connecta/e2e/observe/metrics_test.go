@@ -136,7 +136,8 @@ connectors:
 	defer answer.Body.Close()
 	var calls sync.WaitGroup
 	calls.Go(func() { client.Read("s.hold", "{}") })
-	calls.Go(func() { client.Tool("execute_code", `{"code":"return connecta.call('s.hold', {})"}`) })
+	// Its memory makes the program keep its place while it waits.
+	calls.Go(func() { client.Tool("execute_code", `{"code":"const kept = new Uint8Array(40 << 20).fill(1); await connecta.call('s.hold', {}); return kept.length"}`) })
 	gauges := map[string]float64{
 		`connecta_queue_active{connector="s", queue="calls"}`: 1, `connecta_queue_waiting{connector="s", queue="calls"}`: 1,
 		`connecta_queue_active{connector="", queue="requests"}`: 2, `connecta_queue_active{connector="", queue="programs"}`: 1,

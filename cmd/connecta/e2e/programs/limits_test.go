@@ -25,12 +25,13 @@ func TestTheHostCallBudgetCannotBeCaught(t *testing.T) {
 func TestCallsRunAtOnceAndWaitingProgramsStarveNoOthers(t *testing.T) {
 	t.Parallel()
 	wait, release := held(t, "wait", true)
-	s := start(t, "", wait)
+	s := start(t, "admission: {code: {queueTimeoutMs: 30000}}", wait)
 	var waiting []<-chan rig.JSON
-	for range 6 {
+	const programs = 20 // more than there are places
+	for range programs {
 		waiting = append(waiting, s.background(`return (await Promise.all([1, 2, 3].map(() => connecta.call("m.wait")))).length`))
 	}
-	s.awaitCalls(t, "wait", 18) // none has been answered
+	s.awaitCalls(t, "wait", 3*programs) // none has been answered
 	s.run(`return (await connecta.call("m.echo", {a: 1})).data`).Want("result.a", "1")
 	release()
 	for _, done := range waiting {
@@ -38,11 +39,35 @@ func TestCallsRunAtOnceAndWaitingProgramsStarveNoOthers(t *testing.T) {
 	}
 }
 
+func TestOneCallersWaitingProgramsLeaveRoomForAnothers(t *testing.T) {
+	t.Parallel()
+	wait, release := held(t, "wait", true)
+	tokens := []string{"ann-" + strings.Repeat("a", 32), "ben-" + strings.Repeat("b", 32)}
+	s := site{server: mockmcp.Start(t, mockmcp.Options{})}
+	s.server.AddTools(wait)
+	s.Gateway = rig.Start(t, s.config("admission: {code: {concurrency: 1, queueTimeoutMs: 30000}}\nmaintainers: [ann, ben]\n"+
+		"auth: [{type: bearer, people: {ann: "+tokens[0]+", ben: "+tokens[1]+"}}]"))
+	s.client = s.Client("/mcp", tokens[0])
+	// Garbage is no reason to keep a place.
+	waiting := []<-chan rig.JSON{s.background(`new Uint8Array(40 << 20).fill(1); return (await connecta.call("m.wait")).data`)}
+	for range 4 {
+		waiting = append(waiting, s.background(`return (await connecta.call("m.wait")).data`))
+	}
+	s.awaitCalls(t, "wait", 4)
+	run(s.Client("/mcp", tokens[1]), `return 1`).Want("result", "1")
+	wantCalls(t, s, "wait", 4)
+	release()
+	for _, done := range waiting {
+		(<-done).Want("result", `"released"`)
+	}
+}
+
+// A program that waits keeps its place if it holds much memory.
 func TestAFullQueueRefusesARunUnstarted(t *testing.T) {
 	t.Parallel()
 	wait, release := held(t, "wait", true)
-	s := start(t, "admission: {code: {concurrency: 1, queueTimeoutMs: 50}}", wait)
-	first := s.background(`await connecta.call("m.wait"); throw 1`)
+	s := start(t, "admission: {code: {concurrency: 1, queueTimeoutMs: 400}}", wait)
+	first := s.background(`const kept = new Uint8Array(40 << 20).fill(1); await connecta.call("m.wait"); throw kept.length`)
 	s.awaitCalls(t, "wait", 1)
 	s.run(`await connecta.call("m.write")`).
 		Want("error.code", `"executor_overloaded"`, "error.retryable", "true", "error.retryAfterMs", "1000", "hostCalls", hostCalls(0, 0, 0))
