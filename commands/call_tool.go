@@ -235,14 +235,22 @@ func listedNames(grant *access.Grant, tools *catalog.Tools) []string {
 }
 
 func (a *attempt) notAdmitted(ctx context.Context, err error) *call.Error {
+	if refusal := refusedByLimiter(a.grant.ID, err); refusal != nil {
+		return refusal
+	}
+	return a.interrupted(ctx, call.StageAdmission, false)
+}
+
+// refusedByLimiter returns nil for an error that is not a limiter's refusal.
+func refusedByLimiter(connector string, err error) *call.Error {
 	var limited *admission.Limited
 	switch {
 	case errors.As(err, &limited):
-		return call.Errorf(call.RateLimited, "Connector %q was not called: %s.", a.grant.ID, limited.Reason).RetryableAfter(limited.RetryAfter)
+		return call.Errorf(call.RateLimited, "Connector %q was not called: %s.", connector, limited.Reason).RetryableAfter(limited.RetryAfter)
 	case errors.Is(err, admission.ErrBadKey):
-		return call.Errorf(call.ConnectorCallFailed, "Connector %q was not called: %v.", a.grant.ID, err)
+		return call.Errorf(call.ConnectorCallFailed, "Connector %q was not called: %v.", connector, err)
 	}
-	return a.interrupted(ctx, call.StageAdmission, false)
+	return nil
 }
 
 // interrupted is the error of a call whose context has ended.

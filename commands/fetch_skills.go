@@ -74,7 +74,7 @@ func (s *skillSource) read(ctx context.Context, uri string) (skill.Content, *cal
 		return skill.Content{}, skill.Unknown(uri)
 	}
 	_, original := skill.Origin(file.URI)
-	answer, err := s.send(ctx, "resources/read", rawjson.Marshal(map[string]string{"uri": original}))
+	answer, err := s.fetch(ctx, original)
 	if err != nil {
 		return skill.Content{}, s.faulted(err, "resources/read", s.deadline)
 	}

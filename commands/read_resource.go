@@ -88,10 +88,26 @@ func (l line) listResources(ctx context.Context, method, list, member string) (t
 	return nil, call.Errorf(call.ConnectorCallFailed, "Connector %q: %s is over %d pages or %d bytes.", l.key.Connector, method, maxResourcePages, maxResourceListBytes)
 }
 
+// fetch reads a resource in its turn. For callAdmission that is one call, of a
+// tool that has the method's name and no arguments.
+func (l line) fetch(ctx context.Context, uri string) (rawjson.Value, error) {
+	const method = "resources/read"
+	if limiter := l.connector.limiter; limiter != nil {
+		leave, err := limiter.Admit(ctx, l.request.Caller.Subject, method, rawjson.Value{})
+		if refusal := refusedByLimiter(l.key.Connector, err); refusal != nil {
+			return rawjson.Value{}, call.Refusal(refusal)
+		} else if err != nil {
+			return rawjson.Value{}, &call.Fault{Cause: call.Interrupted, Step: method}
+		}
+		defer leave()
+	}
+	return l.send(ctx, method, rawjson.Marshal(map[string]string{"uri": uri}))
+}
+
 // readResource asks the server once, and returns the contents, not yet redacted.
 func (l line) readResource(ctx context.Context, route resource.Route) ([]rawjson.Value, *call.Error) {
 	const invalidParams, resourceNotFound = -32602, -32002
-	reply, err := l.send(ctx, "resources/read", rawjson.Marshal(map[string]string{"uri": route.URI}))
+	reply, err := l.fetch(ctx, route.URI)
 	if err != nil {
 		if fault := faultOf(err); fault.RPCCode != invalidParams && fault.RPCCode != resourceNotFound {
 			return nil, l.resourceFailure(fault)

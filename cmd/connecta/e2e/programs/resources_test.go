@@ -41,6 +41,24 @@ func read(connector, uri string) string {
 	return `connecta.read("resource://` + connector + `/" + encodeURIComponent(` + rig.Quote(uri) + `))`
 }
 
+func TestReadsOfResourcesShareTheConnectorsAdmission(t *testing.T) {
+	t.Parallel()
+	docs := library(t)
+	s := start(t, "  docs: {url: "+docs.URL+", callAdmission: {rules: [{maxConcurrency: 1, maxQueueSize: 0, budget: {kind: rolling-window, maxCalls: 3, windowMs: 600000}}]}}")
+	page, echo := read("docs", "docs://pages/a"), `connecta.call("docs.echo")`
+	ctx, leave := context.WithCancel(t.Context())
+	go s.client.TryRequest(ctx, "tools/call", `"name":"execute_code","arguments":`+code(`await `+read("docs", "docs://slow"))) //nolint:errcheck // it is cancelled
+	rig.Eventually(t, "the read arrives", func() bool { return len(docs.Received("resources/read")) == 1 })
+	wantCodes(t, s.client, "rate_limited", page, echo)
+	leave()
+	rig.Eventually(t, "its place is free", func() bool { return codes(s.client, page) == "ok" })
+	wantCodes(t, s.client, "ok", echo)
+	wantCodes(t, s.client, "rate_limited", page)
+	if reads := len(docs.Received("resources/read")); reads != 2 {
+		t.Errorf("%d reads were sent", reads)
+	}
+}
+
 func TestAProgramReadsOnlyAdvertisedResources(t *testing.T) {
 	t.Parallel()
 	docs := library(t)

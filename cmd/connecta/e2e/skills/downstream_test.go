@@ -92,6 +92,20 @@ func refundsFolder() folder {
 	return newFolder("skill://acme/", "refunds", "Refund an order.", "examples/a%20b.md", "Dear customer", "logo.png", "\x89PNG\xff\x00", "empty.txt", "")
 }
 
+func TestReadingASkillSpendsTheConnectorsBudgetAndListingDoesNot(t *testing.T) {
+	t.Parallel()
+	shop := startShop(t, mockmcp.Modern, refundsFolder())
+	client := rig.Start(t, "connectors: {shop: {url: "+shop.URL+", skills: true, callAdmission: {rules: [{budget: {kind: rolling-window, maxCalls: 1, windowMs: 600000}}]}}}").Owner()
+	client.Tool("skills", `{"name":"refunds"}`).Want("isError", "")
+	client.Tool("skills", `{"name":"refunds"}`).At("structuredContent.error").Want("code", `"rate_limited"`, "retryable", "true")
+	client.Request("resources/read", atURI(refunds+"SKILL.md")).Message().Want("error.data.code", `"rate_limited"`)
+	client.Read("shop.echo", `{}`).Want("structuredContent.error.code", `"rate_limited"`)
+	client.Result("skills/list", "")
+	if reads := len(shop.Received("resources/read")); reads != 1 {
+		t.Errorf("%d reads were sent", reads)
+	}
+}
+
 func TestDownstreamSkillsPassUnchangedUnderTheirConnector(t *testing.T) {
 	t.Parallel()
 	for _, era := range []mockmcp.Era{mockmcp.Modern, mockmcp.Legacy} {
