@@ -96,12 +96,11 @@ func (s *Service) redeem(v *visit, p provider, a attempt, answer url.Values) (st
 	if (p.SendsIssuer || answer.Has("iss")) && answer.Get("iss") != p.Issuer || answer.Has("error") || answer.Get("code") == "" {
 		return statement{}, ErrSignInAgain
 	}
-	select {
-	case s.redemptions <- struct{}{}:
-		defer func() { <-s.redemptions }()
-	default:
+	from := web.ClientNetwork(v.http, v.Config).String()
+	if s.redemptions.Enter(v.context(), from) != nil {
 		return statement{}, errBusy
 	}
+	defer s.redemptions.Leave(from)
 	return verifying(s, func() (statement, error) {
 		ctx, cancel := p.exchangeContext()
 		defer cancel()

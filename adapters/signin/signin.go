@@ -19,8 +19,10 @@ import (
 
 	"github.com/connecta/connecta/adapters/web"
 	"github.com/connecta/connecta/commands"
+	"github.com/connecta/connecta/commands/admission"
 	"github.com/connecta/connecta/domain/keys"
 	"github.com/connecta/connecta/domain/person"
+	"github.com/connecta/connecta/domain/settings"
 )
 
 const (
@@ -29,7 +31,11 @@ const (
 	// maxRedemptions is how many of them may be of codes, which anyone can make
 	// up. The rest are kept for people who have signed in.
 	maxRedemptions = 12
+	// maxRedemptionsEach keeps one address from taking all of those.
+	maxRedemptionsEach = 6
 )
+
+var redemptionQueue = settings.Queue{Concurrency: maxRedemptions, MaxQueueSize: 256, Timeout: providerDeadline}
 
 var (
 	// ErrSignInAgain means that nothing vouches for the person any more.
@@ -55,8 +61,9 @@ type Options struct {
 // Service signs people in and out.
 type Service struct {
 	Options
-	attempts, refreshTokens    cipher.AEAD
-	verifications, redemptions chan struct{}
+	attempts, refreshTokens cipher.AEAD
+	verifications           chan struct{}
+	redemptions             *admission.Gate
 
 	// Caches, which any node can fill for itself.
 	discovered sync.Map // issuer to *metadata
@@ -70,7 +77,7 @@ type Service struct {
 func New(o Options) *Service {
 	return &Service{
 		Options: o, attempts: o.Keys.Sealer("sign-in-attempts"), refreshTokens: o.Keys.Sealer("sign-in-refresh-tokens"),
-		verifications: make(chan struct{}, maxVerifications), redemptions: make(chan struct{}, maxRedemptions),
+		verifications: make(chan struct{}, maxVerifications), redemptions: admission.NewRationedGate(redemptionQueue, maxRedemptionsEach),
 	}
 }
 

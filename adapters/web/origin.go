@@ -18,10 +18,36 @@ func IsHTTPS(r *http.Request, config *settings.Config) bool {
 	if r.TLS != nil || forwarded == nil {
 		return r.TLS != nil
 	}
-	peer, err := netip.ParseAddrPort(r.RemoteAddr)
-	trusted := func(proxies netip.Prefix) bool { return proxies.Contains(peer.Addr().Unmap().WithZone("")) }
 	first, _, _ := strings.Cut(forwarded[0], ",")
-	return err == nil && slices.ContainsFunc(config.TrustedProxies, trusted) && strings.EqualFold(strings.TrimSpace(first), "https")
+	return isProxy(addressOf(r.RemoteAddr), config) && strings.EqualFold(strings.TrimSpace(first), "https")
+}
+
+// ClientNetwork says where a request comes from, for sharing out room among those
+// who have not signed in. One IPv6 client has a whole /64 to choose from.
+func ClientNetwork(r *http.Request, config *settings.Config) netip.Prefix {
+	client := addressOf(r.RemoteAddr)
+	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header["X-Forwarded-For"], ","), ",")) {
+		if !isProxy(client, config) {
+			break
+		}
+		client = addressOf(strings.TrimSpace(hop))
+	}
+	network, _ := client.Prefix(min(client.BitLen(), 64))
+	return network
+}
+
+// addressOf reads an address with or without its port. Anything else gives the zero one.
+func addressOf(text string) netip.Addr {
+	withPort, err := netip.ParseAddrPort(text)
+	address := withPort.Addr()
+	if err != nil {
+		address, _ = netip.ParseAddr(text)
+	}
+	return address.Unmap().WithZone("")
+}
+
+func isProxy(address netip.Addr, config *settings.Config) bool {
+	return slices.ContainsFunc(config.TrustedProxies, func(proxies netip.Prefix) bool { return proxies.Contains(address) })
 }
 
 // Origin returns where the gateway is reached, for links, audiences and
