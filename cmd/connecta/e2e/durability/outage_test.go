@@ -82,6 +82,19 @@ func TestALockedLogStopsCallsButLosesNoWriteThatRan(t *testing.T) {
 	verifiedLog(t, g)
 }
 
+// Commands append and expire beside the gateway, so giving up at once would fail sound calls.
+func TestABriefLockOnTheLogFailsNoCall(t *testing.T) {
+	t.Parallel()
+	server := mockmcp.Start(t, mockmcp.Options{})
+	g := rig.Start(t, "connectors: {s: {url: "+server.URL+"}}")
+	g.Owner().Read("s.echo", `{}`).Want("isError", "")
+	time.AfterFunc(1500*time.Millisecond, lock(t, g, "log.db"))
+	g.Owner().Write("s.write", `{}`).Want("content.0.text", `"1"`)
+	if strings.Contains(g.Log(), "refused an append") {
+		t.Error("the lock was taken for an outage")
+	}
+}
+
 func TestTheFirstCallToMeetALockedLogIsNotAcknowledged(t *testing.T) {
 	t.Parallel()
 	for _, tool := range []string{"echo", "write"} {
