@@ -39,6 +39,7 @@ func (l *loader) connectors(section *node, c *settings.Config) declared {
 	ids := declared{}
 	for _, n := range section.entries() {
 		connector := l.connector(n)
+		redaction(n, &connector)
 		c.Connectors, ids[n.key] = append(c.Connectors, connector), &connector
 		if target := n.get("url"); isOurs(target.str(), c.Listen, c.PublicURL) {
 			l.fail(target, "is this gateway's own address")

@@ -42,6 +42,7 @@ func (c client) rewrite(raw *node) *server {
 		c.fail(raw, "has no command or url")
 	}
 	s.entry.set("readOnly", raw.first("readOnly"))
+	s.entry.set("redact", c.translate(raw.first("redact")))
 	s.entry.set("timeoutMs", c.timeout(raw))
 	only := raw.first("includeTools", "enabled_tools")
 	if tools := raw.get("tools"); only == nil && !tools.is(kindMap) { // Codex keeps other settings in a table of that name

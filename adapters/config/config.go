@@ -75,6 +75,8 @@ type loader struct {
 	dir string
 	// expanded counts the bytes that references have brought in.
 	expanded int
+	// variables are those read for the text that is being expanded.
+	variables map[string]string
 }
 
 func open(path string) (*loader, *node, error) {

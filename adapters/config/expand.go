@@ -109,6 +109,7 @@ func (l *loader) resolve(reference string, depth int) (string, error) {
 	case !set:
 		return "", fmt.Errorf("the variable %s %s", name, NotSet)
 	}
+	put(&l.variables, name, value)
 	return value, l.spend(len(value))
 }
 

@@ -30,6 +30,8 @@ type node struct {
 	text   string
 	number float64
 	flag   bool
+	// variables are those that text was expanded from, by name.
+	variables map[string]string
 	// children are a list's items, or a map's values in the file's order,
 	// repeated keys included.
 	children []*node

@@ -132,8 +132,9 @@ func (l *loader) conformText(n *node, s *shape) (cause string) {
 	if s.MediaType == "text/markdown" {
 		expand = l.expandGuide
 	}
+	l.variables = nil
 	text, err := expand(n.text)
-	n.kind, n.text = kindString, text
+	n.kind, n.text, n.variables, l.variables = kindString, text, l.variables, nil
 	switch {
 	case err != nil:
 		return err.Error()

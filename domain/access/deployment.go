@@ -144,6 +144,9 @@ func describeConnector(c settings.Connector, overrides map[string]string, digest
 	if c.API != nil {
 		connection = append(connection, c.API)
 	}
+	if c.Redact != nil {
+		connection = append(connection, c.Redact)
+	}
 	described := Connector{
 		ID:             c.ID,
 		Title:          c.Title,

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"encoding/base64"
 	"slices"
 	"strings"
@@ -27,19 +28,27 @@ var (
 	pemArmor = lazy.Regexp(`-----[A-Z0-9 ]+-----`)
 )
 
-// Credentials lists the secrets that a connector's configuration sends. It
-// leaves out the public parts around them, such as a scheme word or a host,
-// because every run of a listed value is blanked out of results.
-func Credentials(c settings.Connector) []string {
+// OfConnector returns the set of the secrets that a connector's configuration
+// sends, and of those that the vault or a grant has supplied to it.
+func OfConnector(c settings.Connector, supplied []string) *Set {
+	known, guessed := credentials(c, len(supplied) > 0)
+	return Union(New(append(known, supplied...)), whole(guessed))
+}
+
+// credentials leaves out the public parts around a known secret, such as a
+// scheme word or a host, because every run of one is blanked out of results.
+func credentials(c settings.Connector, hasOthers bool) (known, guessed []string) {
 	var found collector
 	if c.Remote != nil {
-		for name, value := range c.Remote.AuthHeaders {
-			found.secret(name, value)
-		}
 		for name, value := range c.Remote.Headers {
 			found.named(name, value)
 		}
-		found.url(c.Remote.URL)
+		// The file calls these headers plain, and is believed if there is a credential.
+		found.ifAlone, found.likely = append(found.ifAlone, found.likely...), nil
+		for name, value := range c.Remote.AuthHeaders {
+			found.secret(name, value)
+		}
+		found.url(c.Remote.URL, true)
 	}
 	if c.Stdio != nil {
 		for name, value := range c.Stdio.Env {
@@ -47,15 +56,39 @@ func Credentials(c settings.Connector) []string {
 		}
 		found.arguments(c.Stdio.Args)
 	}
-	slices.Sort(found)
-	return slices.Compact(found)
+	for name, value := range c.Variables {
+		if isSecret(name, value) {
+			found.named(name, value)
+		}
+	}
+	stated := cmp.Or(c.Redact, new(settings.Redact))
+	found.known = without(found.known, stated.Never)
+	if !hasOthers && len(found.known) == 0 && c.Credential == nil && (c.OAuth == nil || c.OAuth.Implied) && c.Delegation() == nil {
+		found.likely = append(found.likely, found.ifAlone...)
+	}
+	for _, value := range stated.Always {
+		found.add(value)
+	}
+	return found.known, without(found.likely, slices.Concat(found.known, stated.Never))
 }
 
-type collector []string
+// without returns the distinct values that are no part of any of the others.
+func without(values, others []string) []string {
+	slices.Sort(values)
+	return slices.DeleteFunc(slices.Compact(values), func(value string) bool {
+		return slices.ContainsFunc(others, func(other string) bool { return strings.Contains(other, value) })
+	})
+}
+
+type collector struct {
+	known []string
+	// These only look like keys. The second are ids if there is another credential.
+	likely, ifAlone []string
+}
 
 func (c *collector) add(value string) {
 	if value = strings.TrimSpace(value); value != "" {
-		*c = append(*c, value)
+		c.known = append(c.known, value)
 	}
 }
 
@@ -65,15 +98,25 @@ func (c *collector) arguments(args []string) {
 		if i > 0 && strings.HasPrefix(args[i-1], "-") && !strings.Contains(args[i-1], "=") && !strings.HasPrefix(arg, "--") {
 			flag = args[i-1]
 		}
+		guesses := len(c.likely)
 		c.named(flag, arg)
 		if parts := assignment().FindStringSubmatch(arg); parts != nil && !strings.HasPrefix(parts[2], "//") {
-			c.named(parts[1], parts[2])
+			c.assigned(parts[1], parts[2], guesses)
 			// --env=NAME=value and --header=Name:value hold a second assignment.
 			if inner := assignment().FindStringSubmatch(parts[2]); inner != nil && strings.HasPrefix(arg, "-") {
-				c.named(inner[1], inner[2])
+				c.assigned(inner[1], inner[2], guesses)
 			}
 		}
 	}
+}
+
+// assigned is named for the value inside an argument. Its name says more than
+// the whole did, so the guesses past those made before the argument are dropped.
+func (c *collector) assigned(name, value string, guesses int) {
+	if looksRandom(value) {
+		c.likely = c.likely[:guesses]
+	}
+	c.named(name, value)
 }
 
 // named collects what is secret in a value that its name alone describes.
@@ -89,12 +132,14 @@ func (c *collector) named(name, value string) {
 	}
 	switch {
 	case isURL(value):
-		c.url(value)
+		c.url(value, mcpEndpoint().MatchString(value))
 		if isWebhookName(name) {
 			c.add(value[strings.LastIndexByte(value, '/')+1:])
 		}
 	case len(passwords) == 0 && isSecret(name, value):
 		c.secret(name, value)
+	default:
+		c.guess(name, value)
 	}
 }
 
@@ -111,7 +156,7 @@ func (c *collector) document(name string, v rawjson.Value) {
 	}
 }
 
-func (c *collector) url(address string) {
+func (c *collector) url(address string, isEndpoint bool) {
 	if parts := userinfo().FindStringSubmatch(address); parts != nil {
 		// Only on the web does a user name with no password serve as a token.
 		if strings.HasPrefix(address, "http") {
@@ -123,6 +168,7 @@ func (c *collector) url(address string) {
 		}
 	}
 	c.pathKeys(address)
+	c.guessInURL(address, isEndpoint)
 	for _, pair := range queryValue().FindAllStringSubmatch(address, -1) {
 		if value := unescapeURL(pair[2]); isSecret(pair[1], value) {
 			c.add(pair[2])
@@ -134,12 +180,11 @@ func (c *collector) url(address string) {
 // pathKeys collects the key that some hosted MCP servers put in their path.
 // In any other URL, such a segment is more often a document's id.
 func (c *collector) pathKeys(address string) {
-	address, _, _ = strings.Cut(address, "?")
-	segments := strings.Split(address, "/")
-	if len(segments) < 4 || !slices.Contains(segments[3:], "mcp") && !slices.Contains(segments[3:], "sse") {
+	segments := pathSegments(address)
+	if !slices.Contains(segments, "mcp") && !slices.Contains(segments, "sse") {
 		return
 	}
-	for _, segment := range segments[3:] {
+	for _, segment := range segments {
 		if key := unescapeURL(segment); len(key) >= minPathKey && isOpaque(key) {
 			c.add(key)
 		}
@@ -208,5 +253,11 @@ func Secret(secret string, basic bool) []string {
 	} else {
 		found.add(secret)
 	}
-	return found
+	return found.known
+}
+
+// Credentials lists the secrets that a connector's configuration is known to send.
+func Credentials(c settings.Connector) []string {
+	known, _ := credentials(c, false)
+	return known
 }

@@ -71,9 +71,15 @@ func TestCredentials(t *testing.T) {
 			"GOOGLE_APPLICATION_CREDENTIALS=~/account.json", "AUTH=service_account", "SESSION_NAME=research-2026", "MAX_TOKENS=100000",
 			"USE_TOKEN=true", "KEYBOARD=international", "SSH_AUTH_SOCK=/run/user/1000/agent", "PROJECT_KEY=PLATFORM", "API_KEY="), nil},
 	} {
-		less := func(a, b string) bool { return a < b }
-		if diff := cmp.Diff(c.want, redact.Credentials(c.connector), cmpopts.SortSlices(less), cmpopts.EquateEmpty()); diff != "" {
-			t.Errorf("%s (-want +got):\n%s", name, diff)
-		}
+		known, _ := redact.KnownAndGuessed(c.connector, false)
+		wantValues(t, name, c.want, known)
+	}
+}
+
+func wantValues(t *testing.T, name string, want, got []string) {
+	t.Helper()
+	less := func(a, b string) bool { return a < b }
+	if diff := cmp.Diff(want, got, cmpopts.SortSlices(less), cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", name, diff)
 	}
 }

@@ -23,6 +23,8 @@ type index struct {
 	runs   []uint64 // sorted
 	filter []uint64 // one bit for the hash of each sample of each run
 	shift  uint
+	// least is how many bytes overlapping runs must cover to count.
+	least int
 }
 
 // indexed returns a set that finds every form of the secrets.
@@ -47,6 +49,16 @@ func indexed(secrets []string) *Set {
 		if len(runs[width]) > 0 {
 			set.indexes = append(set.indexes, newIndex(width, runs[width]))
 		}
+	}
+	return set
+}
+
+// whole returns a set that finds values only in full. One that may be an id
+// shares its runs with other ids, as UUIDs that were made together do.
+func whole(values []string) *Set {
+	set := indexed(values)
+	for _, x := range set.indexes {
+		x.least = len(slices.MinFunc(values, func(a, b string) int { return len(a) - len(b) }))
 	}
 	return set
 }
@@ -149,6 +161,7 @@ func (s *Set) literal(text []byte) []edit {
 				edits = append(edits, edit{start, end, Mark})
 			}
 		}
+		edits = edits[:first+len(slices.DeleteFunc(edits[first:], func(e edit) bool { return e.end-e.start < x.least }))]
 	}
 	return merge(edits)
 }

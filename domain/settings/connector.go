@@ -25,6 +25,12 @@ type Connector struct {
 	MaxResultBytes int
 	Admission      *CallAdmission
 
+	// Redact is nil when the file leaves it to the rules what is secret.
+	Redact *Redact `json:",omitzero"`
+	// Variables are those of the gateway's that the address, headers, arguments
+	// or child's variables refer to. Their values are part of those already.
+	Variables map[string]string `json:"-"`
+
 	// LegacyOnly skips the server/discover probe (versionNegotiation: legacy).
 	LegacyOnly bool
 	Stdio      *Stdio
@@ -40,6 +46,9 @@ type Connector struct {
 	// Isolation has defaults for any child. Its PerCaller is opt-in.
 	Isolation Isolation
 }
+
+// Redact lists values that are secret, or are not, whatever they look like.
+type Redact struct{ Always, Never []string }
 
 // Guide is the operator's advice to agents on using a connector.
 type Guide struct {

@@ -1,0 +1,3 @@
+package redact
+
+var KnownAndGuessed = credentials
