@@ -14,6 +14,7 @@ import (
 	"github.com/connecta/connecta/domain/event"
 	"github.com/connecta/connecta/domain/keys"
 	"github.com/connecta/connecta/domain/rawjson"
+	"github.com/connecta/connecta/domain/redact"
 	"github.com/connecta/connecta/domain/settings"
 )
 
@@ -50,7 +51,8 @@ type Deployment struct {
 	closed   chan struct{}
 
 	secretTests chan struct{} // a place for each test under way
-	strayCalls  Counters      // those that named no connector of their caller's
+	concealed   concealed
+	strayCalls  Counters // those that named no connector of their caller's
 }
 
 // Services are what a Deployment works with.
@@ -96,6 +98,7 @@ func NewDeployment(s Services) *Deployment {
 		store: s.Store, confirmations: s.Confirmations, dial: s.Dial, keys: s.Keys, logger: s.Logger, build: s.Build,
 		closed: make(chan struct{}), secretTests: make(chan struct{}, maxSecretTests),
 	}
+	d.concealed.bySource = map[string][]string{}
 	d.current.Store(&generation{})
 	return d
 }
@@ -120,6 +123,7 @@ func (d *Deployment) Apply(ctx context.Context, config settings.Config) error {
 func (d *Deployment) enforce(file *ownFile) {
 	previous, rules := d.current.Load(), d.store.Views.Rules()
 	config, withheld := file.under(rules)
+	d.Conceal("configuration", redact.Configured(file.config)...)
 	next := &generation{file: file, config: config, withheld: withheld, rules: rules, connectors: map[string]*connector{}}
 	for i := range config.Connectors {
 		c := &config.Connectors[i]

@@ -105,7 +105,7 @@ func (t *Tokens) Redeclare(ctx context.Context, agents []string, apply func() er
 	t.declaring.Lock()
 	defer t.declaring.Unlock()
 	ctx = context.WithoutCancel(ctx)
-	if err := t.revokeAllBut(ctx, agents); err != nil {
+	if err := t.revokeAllBut(ctx, agents, token.AgentRemoved); err != nil {
 		return err
 	}
 	before := t.Store.Views.Rules()
@@ -114,17 +114,17 @@ func (t *Tokens) Redeclare(ctx context.Context, agents []string, apply func() er
 	}
 	time.Sleep(freshness)
 	// Until now another node could issue a token to an agent that has been removed.
-	return t.revokeAllBut(ctx, t.Store.Views.Rules().Agents)
+	return t.revokeAllBut(ctx, t.Store.Views.Rules().Agents, token.AgentRemoved)
 }
 
-func (t *Tokens) revokeAllBut(ctx context.Context, agents []string) error {
+func (t *Tokens) revokeAllBut(ctx context.Context, agents []string, reason token.Reason) error {
 	if err := t.Store.Views.Freshen(ctx, 0); err != nil {
 		return err
 	}
 	hasty := Tokens{Store: t.Store.hasty()}
 	for _, removed := range t.Slots(agents)[len(agents):] {
 		_, err := hasty.change(ctx, TokenChange{Actor: event.System, Agent: removed.Agent}, func(slot token.Slot) (event.Fact, error) {
-			return slot.Revoke("", token.AgentRemoved)
+			return slot.Revoke("", reason)
 		})
 		if err != nil {
 			return fmt.Errorf("revoke the token of %s: %w", removed.Agent, err)

@@ -33,9 +33,12 @@ type link struct {
 	ownerStream string
 	epoch       int
 	missing     bool
+	whyMissing  string
 	grantID     string // the value id of an OAuth grant
 	sending     atomic.Pointer[sending]
 	delegated   delegated
+
+	childSecrets atomic.Pointer[childSecrets]
 
 	resources atomic.Pointer[advertised]
 

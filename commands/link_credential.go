@@ -20,13 +20,11 @@ type sending struct {
 	secrets    *redact.Set
 }
 
-func (l *link) secrets() *redact.Set { return l.sending.Load().secrets }
-
 // remembering returns what the link sends once it has met more secrets.
 func (l *link) remembering(before []string, more ...string) *sending {
 	all := append(slices.DeleteFunc(slices.Clone(before), func(old string) bool { return slices.Contains(more, old) }), more...)
 	all = all[max(len(all)-maxRemembered, 0):]
-	return &sending{remembered: all, secrets: redact.New(append(redact.Credentials(*l.set.settings), all...))}
+	return &sending{remembered: all, secrets: redact.OfConnector(*l.set.settings, all)}
 }
 
 // equip gives the link its connection, unless its credential is missing. A
@@ -85,7 +83,7 @@ func (l *link) outdated() bool {
 
 func (l *link) missingFailure() *call.Error {
 	need := call.NeedOf(l.set.settings, l.set.settings.OAuth != nil)
-	return call.Errorf(need.Code(), "%s", need.Missing(l.key.Connector))
+	return call.Errorf(need.Code(), "%s%s", need.Missing(l.key.Connector), l.whyMissing)
 }
 
 // authorize has the grant's access token ready for the link's next requests.

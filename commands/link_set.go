@@ -121,8 +121,12 @@ func (s *linkSet) newLink(ctx context.Context, key credential.Key, former *link)
 
 	var secret string
 	switch {
-	case !state.Serves(c):
+	case !state.Serves(c, s.deployment.keys):
 		l.missing = c.Credential != nil || c.OAuth != nil && !c.OAuth.Implied
+		if state.IsFor(c) {
+			l.whyMissing = " " + otherArguments(c.ID)
+			l.logger.Warn("a connector is not started." + l.whyMissing)
+		}
 	case state.Kind == credential.Grant:
 		l.grantID = state.ValueID
 	default:
@@ -132,6 +136,9 @@ func (s *linkSet) newLink(ctx context.Context, key credential.Key, former *link)
 		}
 		secret = string(plain)
 		l.missing = credential.CheckFor(c, secret) != nil
+		if c.Stdio != nil {
+			s.deployment.Conceal(key.Stream(), secret)
+		}
 	}
 	l.equip(secret, former)
 	return l, nil

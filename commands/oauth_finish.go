@@ -121,11 +121,7 @@ func (c *Consents) Disconnect(ctx context.Context, r *Request, connector string)
 	if err != nil || former == nil {
 		return err
 	}
-	failure := &grant.Failure{Step: grant.Revocation, Reason: grant.IssuerMismatch}
-	if former.Terms.Suit(a.connector) { // or a new client's secret would go to the old issuer
-		failure = c.Issuers.Revoke(ctx, a.connector, former)
-	}
-	if failure != nil {
+	if failure := c.revoke(ctx, a.connector, former); failure != nil {
 		c.report(ctx, connector, failure)
 		return failure
 	}

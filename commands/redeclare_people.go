@@ -19,9 +19,7 @@ func (p *People) Redeclare(ctx context.Context, next access.Deployment) error {
 	if err := p.Store.Views.Freshen(ctx, 0); err != nil {
 		return err
 	}
-	vault := *p.Vault
-	vault.store = vault.store.hasty()
-	p = &People{p.Store.hasty(), &vault, p.Standings}
+	p = p.hasty()
 	before, after := p.Store.Views.Rules(), access.Compile(next, event.Head{})
 	for who, revoked := range p.unvouched(before, after) {
 		if err := p.endEpoch(ctx, event.System, who, revoked); err != nil {
@@ -41,6 +39,8 @@ func (p *People) Redeclare(ctx context.Context, next access.Deployment) error {
 	}
 	return nil
 }
+
+func (p *People) hasty() *People { return &People{p.Store.hasty(), p.Vault.hasty(), p.Standings} }
 
 func (p *People) unvouched(before, after *access.Rules) map[person.ID]person.Revoked {
 	found := map[person.ID]person.Revoked{}

@@ -117,7 +117,7 @@ func (s *stage) start() {
 	s.must(err)
 	journal, shapes := commands.NewJournal(s.log, logger), &commands.Shapes{}
 	s.deployment = commands.NewDeployment(commands.Services{
-		Store: commands.Store{Log: s.log, Views: views}, Confirmations: s.state, Dial: s.dial, Keys: stageKeys, Logger: logger,
+		Store: commands.Store{Log: s.log, Views: views}, Confirmations: s.catalogs(), Dial: s.dial, Keys: stageKeys, Logger: logger,
 	})
 	s.vault = commands.NewVault(commands.Store{Log: s.log, Views: views}, s.state, stageKeys)
 	s.deployment.Vault, s.deployment.Grants = s.vault, s.grants
@@ -306,4 +306,12 @@ func failsWith(fault call.Fault) func(context.Context, *scripted) (catalog.Listi
 
 func httpFault(status int) call.Fault {
 	return call.Fault{Cause: call.BadStatus, Status: status, Sent: true, Text: "the server's own words"}
+}
+
+func (s *stage) catalogs() *sqlstate.Catalogs {
+	catalogs, err := s.state.Catalogs(s.Context(), stageKeys)
+	if err != nil {
+		s.Fatal(err)
+	}
+	return catalogs
 }

@@ -51,17 +51,25 @@ const (
 type Vault struct {
 	store  Store
 	values VaultStore
+	keys   *keys.Ring
 	sealer cipher.AEAD
 }
 
 // NewVault returns the vault of a data folder.
 func NewVault(store Store, values VaultStore, ring *keys.Ring) *Vault {
-	return &Vault{store: store, values: values, sealer: ring.Sealer("vault")}
+	return &Vault{store: store, values: values, keys: ring, sealer: ring.Sealer("vault")}
 }
 
 // State returns what the log says of a credential.
 func (v *Vault) State(key credential.Key) credential.State {
 	return v.store.Views.Credentials()[key.Stream()]
+}
+
+// hasty is the vault for changes that share a later one's wait for the other nodes.
+func (v *Vault) hasty() *Vault {
+	hasty := *v
+	hasty.store = v.store.hasty()
+	return &hasty
 }
 
 func boundTo(key credential.Key, valueID string) []byte {

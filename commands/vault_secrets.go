@@ -53,11 +53,22 @@ func (s Slot) State() credential.State { return s.vault.State(s.key()) }
 // Open returns the value that the connector would use, or ErrNoValue.
 func (s Slot) Open(ctx context.Context) (string, error) {
 	state := s.State()
-	if !state.Serves(s.Connector) {
+	if !state.Serves(s.Connector, s.vault.keys) {
 		return "", ErrNoValue
 	}
 	plain, _, err := s.vault.Open(ctx, s.key(), state.ValueID)
 	return string(plain), err
+}
+
+// Moved reports whether a value is stored that was meant for another destination.
+func (s Slot) Moved() bool {
+	state := s.State()
+	return state.ValueID != "" && !state.Serves(s.Connector, s.vault.keys)
+}
+
+// Serves reports whether a connector may be given a credential.
+func (r *Request) Serves(state credential.State, c *settings.Connector) bool {
+	return state.Serves(c, r.deployment.keys)
 }
 
 // Refused reports whether the server has turned the credential away, and not
@@ -71,9 +82,12 @@ func (s Slot) Save(ctx context.Context, secret string) error {
 	if err := credential.CheckFor(s.Connector, secret); err != nil {
 		return err
 	}
-	stored := credential.Stored{Key: s.key(), Kind: credential.Secret, Destination: credential.Destination(s.Connector)}
-	_, err := s.vault.Put(ctx, s.actor, s.requestID, stored, AnyRevision, []byte(secret))
+	_, err := s.vault.Put(ctx, s.actor, s.requestID, s.vault.secretFor(s.key(), s.Connector), AnyRevision, []byte(secret))
 	return err
+}
+
+func (v *Vault) secretFor(key credential.Key, c *settings.Connector) credential.Stored {
+	return credential.Stored{Key: key, Kind: credential.Secret, Destination: credential.Destination(c), Arguments: credential.Arguments(c, v.keys)}
 }
 
 // Clear reports whether there was anything to remove, readable or not.

@@ -183,14 +183,14 @@ func TestACredentialsLife(t *testing.T) {
 		s.wantCounts(1, 2)
 
 		stream := catalog.Key{Connector: "crm", Partition: string(slot.Owner)}.Stream()
-		if kept, _ := s.state.Definitions(s.Context(), stream); len(kept) != 1 {
+		if kept, _ := s.catalogs().Definitions(s.Context(), stream); len(kept) != 1 {
 			s.Errorf("%d definitions are kept", len(kept))
 		}
 		s.must(s.vault.RemoveOwner(s.Context(), event.System, slot.Owner))
 		s.deployment.Tend()
 		s.pass(0)
 		events, _ := s.log.ReadStream(s.Context(), stream, 0, 10)
-		kept, _ := s.state.Definitions(s.Context(), stream)
+		kept, _ := s.catalogs().Definitions(s.Context(), stream)
 		if len(kept) > 0 || len(events) != 3 || events[1].Type != catalog.TypeFenced || !s.server().closed.Load() {
 			s.Errorf("%d definitions and %d events are left", len(kept), len(events))
 		}

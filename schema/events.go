@@ -10,7 +10,9 @@ import (
 	"sync"
 
 	"github.com/connecta/connecta/domain/access"
+	"github.com/connecta/connecta/domain/credential"
 	"github.com/connecta/connecta/domain/event"
+	"github.com/connecta/connecta/domain/token"
 )
 
 // Events holds envelope.json, and <type>.v<version>.json for each event's data.
@@ -35,8 +37,8 @@ var latestVersions = sync.OnceValue(func() map[string]int {
 // only shape that views read. It refuses the events of a newer release, which
 // no view may skip.
 func Upcast(e event.Event) (event.Event, error) {
-	if e.Type == access.TypeApplied && e.Version == 1 {
-		e.Version = 2 // which only adds optional keys
+	if e.Version == 1 && (e.Type == access.TypeApplied || e.Type == credential.TypeSaved || e.Type == token.TypeRevoked) {
+		e.Version = 2 // which only adds optional keys, or a reason
 	}
 	if latestVersions()[e.Type] != e.Version {
 		return e, fmt.Errorf("event %d is %s version %d, written by a newer connecta: upgrade to read it", e.Position, e.Type, e.Version)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/connecta/connecta/domain/settings"
 )
 
+// announce tells whoever started the gateway that it serves, and where.
 func announce(out io.Writer, origins Origins, config settings.Config) {
 	var text strings.Builder
 	line := func(label, value string) { fmt.Fprintf(&text, "%-14s%s\n", label, value) }
@@ -49,6 +51,18 @@ func announce(out io.Writer, origins Origins, config settings.Config) {
 		fmt.Fprintf(&text, "Watch its calls:\n  connecta activity --follow --data %s\n\n", shellQuote(config.DataDir))
 	}
 	_, _ = io.WriteString(out, text.String())
+	notifySystemd()
+}
+
+// notifySystemd ends the wait of `systemctl start`, as sd_notify(3) describes.
+// If it fails, systemd says that no word came.
+func notifySystemd() {
+	if socket := os.Getenv("NOTIFY_SOCKET"); socket != "" {
+		if conn, err := net.Dial("unixgram", socket); err == nil {
+			_, _ = io.WriteString(conn, "READY=1")
+			_ = conn.Close()
+		}
+	}
 }
 
 // usesOwnerToken is true without people, and for the demo, whose first person has that token.
@@ -68,7 +82,8 @@ func offerLogin(ctx context.Context, out io.Writer, gateway Gateway, origins Ori
 	}
 	link, err := gateway.LoginLink(ctx, cmp.Or(config.PublicURL, origins.Local), name)
 	if err == nil {
-		fmt.Fprintf(out, "Sign a browser in as %s (the link works once; `connecta login` makes another):\n  %s\n\n", printable(name), link)
+		fmt.Fprintf(out, "Sign a browser in as %s:\n  %s\nThe link works once. For another:\n  connecta login --data %s\n\n",
+			printable(name), link, shellQuote(config.DataDir))
 	}
 	return err
 }

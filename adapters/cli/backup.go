@@ -61,6 +61,7 @@ func (s *shell) configuredKey(place Place) ([]byte, error) {
 
 func (s *shell) restoreCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "restore DIR", Short: "Fill an empty store of any backend from a backup or a stopped data folder", Args: cobra.ExactArgs(1)}
+	keepTokens := keepTokensFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		source := datadir.Dir(args[0])
 		if !source.HasLog() {
@@ -90,12 +91,27 @@ func (s *shell) restoreCommand() *cobra.Command {
 		if err == nil {
 			err = place.Dir.AdoptKeys(nil, source)
 		}
+		if err == nil && source.IsRestored() && !*keepTokens {
+			err = s.endTokensAtStart(cmd, place)
+		}
 		if err == nil {
 			fmt.Fprintf(cmd.OutOrStdout(), "Restored %s. Serve it with the vault key that it had.\n", printable(args[0]))
 		}
 		return err
 	}
 	return cmd
+}
+
+func keepTokensFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("keep-tokens", false, "let the copy's tokens and sessions go on working: only if none has been revoked since it was made")
+}
+
+func (s *shell) endTokensAtStart(cmd *cobra.Command, place Place) error {
+	if err := s.MarkRestored(cmd.Context(), place); err != nil {
+		return fmt.Errorf("%w: run it again before serving this store", err)
+	}
+	cmd.PrintErrln("Some of its tokens may have been revoked since, so serving it ends them all. If none was, fill an empty store with --keep-tokens.")
+	return nil
 }
 
 func sameFolder(a, b datadir.Dir) bool {

@@ -37,6 +37,8 @@ type App struct {
 	UseLog func(ctx context.Context, place Place, use func(event.Log) error) error
 	// CopyStore fills an empty store with another's log, vault and sessions.
 	CopyStore func(ctx context.Context, from, to Place, progress commands.Progress) error
+	// MarkRestored has the next gateway on a store end the tokens that it was filled with.
+	MarkRestored func(ctx context.Context, place Place) error
 	// Confinement names what holds a program's worker on this machine.
 	Confinement func() string
 	Demo        Demo
@@ -67,6 +69,7 @@ type Admin struct {
 	Tokens *commands.Tokens
 	People *commands.People
 	Vault  *commands.Vault
+	OAuth  *commands.OAuthServices
 	Pins   *commands.Pins
 	Links  *signin.Links
 }
@@ -123,7 +126,8 @@ func (s *shell) read(listen string) (config.File, error) {
 
 func explainMissing(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%w\nName a file with --config, write one with `connecta init`, or try `connecta demo`", err)
+		return fmt.Errorf("%w\nRun this in the folder of your connecta.yaml, or name a file with --config. "+
+			"With none yet, run `connecta init` or `connecta demo`", err)
 	}
 	return err
 }

@@ -120,8 +120,8 @@ func (s *shell) demoDataDir() (string, error) {
 	if s.dataPath != "" {
 		return filepath.Abs(s.dataPath)
 	}
-	sibling, err := config.DefaultDataDir("demo")
-	return filepath.Join(filepath.Dir(sibling), "demo"), err
+	home, err := config.DataHome()
+	return filepath.Join(home, "demo"), err
 }
 
 func (s *shell) demoServerCommand() *cobra.Command {

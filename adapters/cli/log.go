@@ -76,6 +76,7 @@ func (s *shell) exportCommand() *cobra.Command {
 
 func (s *shell) importCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "import FILE", Short: "Fill an empty store from an export", Args: cobra.ExactArgs(1)}
+	keepTokens := keepTokensFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		place, err := s.place()
 		if err != nil {
@@ -103,7 +104,10 @@ func (s *shell) importCommand() *cobra.Command {
 			return fmt.Errorf("import %s: %w", args[0], err)
 		}
 		fmt.Fprintf(cmd.OutOrStdout(), "Imported %s.\n", contents(summary))
-		return nil
+		if *keepTokens {
+			return nil
+		}
+		return s.endTokensAtStart(cmd, place)
 	}
 	return cmd
 }

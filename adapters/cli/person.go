@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/connecta/connecta/domain/access"
+	"github.com/connecta/connecta/domain/credential"
 	"github.com/connecta/connecta/domain/person"
 	"github.com/connecta/connecta/domain/settings"
 )
@@ -22,7 +23,9 @@ func (s *shell) revokePersonCommand() *cobra.Command {
 				return fmt.Errorf("nobody called %q has signed in or has a token: give a bearer name or an email address", name)
 			}
 			for _, who := range named {
-				if err := admin.People.Revoke(ctx, commandLine, who); err != nil {
+				isTheirs := func(key credential.Key) bool { return key.Owner == credential.Of(who.ID()) }
+				unconfirmed, err := admin.OAuth.Revoking(ctx, config.Connectors, isTheirs, func() error { return admin.People.Revoke(ctx, commandLine, who) })
+				if warnUnrevoked(cmd, unconfirmed); err != nil {
 					return err
 				}
 				fmt.Fprintln(cmd.OutOrStdout(), printable(fmt.Sprintf("Ended the browser sessions, client grants and personal credentials of %s (%s).", who.Name(), who.Kind)))

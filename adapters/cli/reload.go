@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/connecta/connecta/adapters/config"
 	"github.com/connecta/connecta/adapters/httpserver"
 	"github.com/connecta/connecta/adapters/logging"
 	"github.com/connecta/connecta/domain/settings"
@@ -44,8 +45,19 @@ func (r *reloader) reload(ctx context.Context) (warnings []string, err error) {
 	for _, warning := range file.Warnings {
 		r.logger.WarnContext(ctx, warning)
 	}
+	r.remember(ctx)
 	r.logger.InfoContext(ctx, "reloaded the configuration")
 	return file.Warnings, nil
+}
+
+// remember lets the data follow the file when that moves.
+func (r *reloader) remember(ctx context.Context) {
+	if r.configPath == "" {
+		return
+	}
+	if err := config.Remember(r.configPath, r.config.DataDir); err != nil {
+		r.logger.WarnContext(ctx, "the data folder could not note its file, so set dataDir before you move that", "error", err)
+	}
 }
 
 func (r *reloader) apply(ctx context.Context, next settings.Config) error {

@@ -24,6 +24,8 @@ type service struct {
 	config settings.Config
 	// reread returns the configuration as it now stands.
 	reread func() (config.File, error)
+	// configPath is empty when the configuration has no file.
+	configPath string
 	// alongside runs once the gateway serves, until its context ends. It may
 	// call stop to end the run.
 	alongside func(ctx context.Context, origin string, stop func())
@@ -55,7 +57,7 @@ func (s *shell) serveCommand() *cobra.Command {
 				logging.New(cmd.ErrOrStderr(), file.Log).Warn(warning)
 			}
 		}
-		run := service{config: file.Config, reread: reread}
+		run := service{config: file.Config, reread: reread, configPath: s.configPath}
 		run.config.Rollback = *rollback
 		if *forStdio {
 			return s.serveBridges(cmd, run)
@@ -97,6 +99,7 @@ func (s *shell) serve(cmd *cobra.Command, run service) error {
 		return err
 	}
 	reloads := &reloader{service: run, gateway: gateway, logger: logger}
+	reloads.remember(ctx)
 	origins, err := gateway.Listen(listener, reloads.secure(certificate), reloads.reload)
 	if err != nil {
 		return errors.Join(err, gateway.Close(ctx))

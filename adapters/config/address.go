@@ -3,11 +3,14 @@ package config
 import (
 	"cmp"
 	"net"
+	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
 
+	"github.com/connecta/connecta/adapters/netguard"
 	"github.com/connecta/connecta/domain/access"
+	"github.com/connecta/connecta/domain/lazy"
 )
 
 const wantListenAddress = "must be HOST:PORT, such as 127.0.0.1:8787"
@@ -69,6 +72,34 @@ func (l *loader) issuer(n *node) string {
 // isExposed says that requests to u cross the network unencrypted.
 func isExposed(u *url.URL) bool {
 	return u != nil && u.Scheme == "http" && !access.IsLoopbackName(u.Hostname())
+}
+
+// crossesInternet says that requests to u may leave the private network, unencrypted.
+func crossesInternet(u *url.URL) bool {
+	if !isExposed(u) {
+		return false
+	}
+	if address, err := netip.ParseAddr(u.Hostname()); err == nil {
+		return netguard.IsPublic(address)
+	}
+	return !privateName().MatchString(u.Hostname())
+}
+
+// privateName matches the hosts that public DNS does not have.
+var privateName = lazy.Regexp(`(?i)^[^.]+$|\.(internal|local|localhost|localdomain|lan|home\.arpa|svc|test)\.?$`)
+
+// checkSecretsInClear refuses to send a section's secrets across the internet
+// unencrypted, unless its requireHttps is false, and warns of any other network.
+func (l *loader) checkSecretsInClear(section, address *node, u *url.URL, hasSecrets bool) {
+	switch required := section.get("requireHttps"); {
+	case !isExposed(u):
+	case required.boolOr(false):
+		l.fail(address, "must be https://, because requireHttps is set")
+	case hasSecrets && required == nil && crossesInternet(u):
+		l.fail(address, "must be https://, since secrets go to it; if the host is on a network that you trust, write requireHttps: false")
+	case hasSecrets:
+		l.warn(address, "is plain HTTP, so its secret headers cross the network unencrypted")
+	}
 }
 
 func listensOnLoopback(listen string) bool {

@@ -152,13 +152,7 @@ func (l *loader) baseURL(n *node, c *settings.Connector) {
 }
 
 func (l *loader) checkExposure(n, address *node, u *url.URL) {
-	switch {
-	case !isExposed(u):
-	case n.get("requireHttps").boolOr(false):
-		l.fail(address, "must be https://, because requireHttps is set")
-	case n.get("auth") != nil:
-		l.warn(address, "is plain HTTP, so its secret headers cross the network unencrypted")
-	}
+	l.checkSecretsInClear(n, address, u, n.get("auth") != nil)
 }
 
 // plainPath reads a path under the base URL that takes no argument.

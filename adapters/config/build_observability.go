@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"os"
 	"strings"
 
@@ -22,6 +23,8 @@ func (l *loader) observability(root *node, c *settings.Config) {
 
 func (l *loader) tracing(section *node) *settings.Tracing {
 	t := &settings.Tracing{URL: l.collector(section), Headers: l.headers(section.get("headers"), true, nameSet{})}
+	hasSecrets := t.Headers != nil || os.Getenv("OTEL_EXPORTER_OTLP_HEADERS")+os.Getenv("OTEL_EXPORTER_OTLP_TRACES_HEADERS") != ""
+	l.checkSecretsInClear(section, cmp.Or(section.get("endpoint"), section), parseHTTP(t.URL), hasSecrets)
 	if ratio := section.get("sampleRatio"); ratio.is(kindNumber) {
 		t.SampleRatio = new(ratio.number)
 	}

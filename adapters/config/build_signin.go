@@ -189,14 +189,19 @@ func (l *loader) checkProviders(root *node, c *settings.Config) {
 	}
 }
 
-// checkReach warns of what is safe only while other machines cannot reach the gateway.
+// checkReach refuses, or warns of, what is safe only while other machines cannot reach the gateway.
 func (l *loader) checkReach(root *node, c *settings.Config) {
 	public := parseHTTP(c.PublicURL)
 	if listensOnLoopback(c.Listen) && (public == nil || access.IsLoopbackName(public.Hostname())) {
 		return
 	}
-	if isExposed(public) {
+	switch {
+	case isExposed(public):
 		l.warn(root.get("publicUrl"), "is plain HTTP, so sessions and tokens cross the network unencrypted")
+	case root.get("publicUrl") == nil && c.TLS == nil && !c.Open && len(c.Providers) == 0: // those two have said why already
+		l.fail(cmp.Or(root.get("listen"), root), "on %s the gateway would take tokens from other machines unencrypted. Set tls, or publicUrl: "+
+			"https://HOST behind a proxy that ends TLS, http://localhost:PORT in a container that is published on loopback alone, "+
+			"or http://HOST:PORT on a network that you trust", c.Listen)
 	}
 	for _, person := range bearerPeople(root) {
 		if len(person.str()) < minTokenLength {

@@ -65,7 +65,7 @@ func LoadWith(path string, o Options) (File, error) {
 	}
 	l.checkChildFolders(root.get("connectors"), file.Config)
 	file.Warnings = l.warnings.lines()
-	return file, err
+	return file, cmp.Or(err, l.err())
 }
 
 // loader carries one file through the checks.

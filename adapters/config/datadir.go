@@ -12,26 +12,40 @@ import (
 	"github.com/connecta/connecta/domain/settings"
 )
 
-// DefaultDataDir names the folder for this file's data, under the user's state
-// folder. Neither the file nor the folder need exist.
-func DefaultDataDir(configPath string) (string, error) {
-	path, err := filepath.Abs(configPath)
-	if err != nil {
-		return "", err
-	}
+// DataHome is the folder, under the user's state folder, of every default data folder.
+func DataHome() (string, error) {
 	state, err := stateDir()
 	if err != nil {
 		return "", fmt.Errorf("no default data folder (%w); set dataDir or pass --data", err)
 	}
-	// A link at the file itself is not followed: tools that manage files by
-	// pointing a link at each new version would move the data every time.
-	dir := realDir(filepath.Dir(path))
-	path = filepath.Join(dir, filepath.Base(path))
+	return filepath.Join(state, "connecta"), nil
+}
+
+// DefaultDataDir names the folder for this file's data, which follows the file
+// when it moves. Neither the file nor the folder need exist.
+func DefaultDataDir(configPath string) (string, error) {
+	path, err := identify(configPath)
+	if err != nil {
+		return "", err
+	}
+	home, err := DataHome()
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.Sum256([]byte(path))
+	return follow(path, filepath.Join(home, fmt.Sprintf("%s-%x", slug(filepath.Base(filepath.Dir(path)), "root"), sum[:6])))
+}
+
+// identify spells a file's path in one way. A link at the file itself is not
+// followed: tools that manage files by pointing a link at each new version would
+// move the data every time.
+func identify(configPath string) (string, error) {
+	path, err := filepath.Abs(configPath)
+	path = filepath.Join(realDir(filepath.Dir(path)), filepath.Base(path))
 	if runtime.GOOS == "windows" {
 		path = strings.ToLower(path)
 	}
-	sum := sha256.Sum256([]byte(path))
-	return filepath.Join(state, "connecta", fmt.Sprintf("%s-%x", slug(filepath.Base(dir), "root"), sum[:6])), nil
+	return path, err
 }
 
 // DataDirOf returns the DataDir that Load would, and checks no other key.
@@ -52,8 +66,9 @@ func DataDirOf(path string) (string, error) {
 	return l.absolute(dir.text), nil
 }
 
-// checkChildFolders warns of a child, such as a file server, that is pointed at
-// a folder with the data in it. Its callers could read the gateway's keys.
+// checkChildFolders finds a child, such as a file server, that is pointed at a
+// folder with the data in it. Redaction hides the keys from a reader, but not
+// from someone who sets out to get them, so no pool may have such a child.
 func (l *loader) checkChildFolders(connectors *node, c settings.Config) {
 	children := map[string]*settings.Stdio{}
 	for _, connector := range c.Connectors {
@@ -61,8 +76,14 @@ func (l *loader) checkChildFolders(connectors *node, c settings.Config) {
 	}
 	for _, n := range connectors.entries() {
 		child := children[n.key]
-		if child != nil && slices.ContainsFunc(child.Args, func(arg string) bool { return namesFolderOf(arg, child.Dir, c.DataDir) }) {
-			l.warn(n, "is given a folder that holds the data folder, so its tools may read the vault's key and the owner's token; narrow it, or move dataDir")
+		if child == nil || !slices.ContainsFunc(child.Args, func(arg string) bool { return namesFolderOf(arg, child.Dir, c.DataDir) }) {
+			continue
+		}
+		grants := func(tool string) bool { return tool == n.key || strings.HasPrefix(tool, n.key+".") }
+		if i := slices.IndexFunc(c.Pools, func(p settings.Pool) bool { return slices.ContainsFunc(p.Tools, grants) }); i >= 0 {
+			l.fail(n, "is given a folder that holds the data folder, so the pool %s could reach the gateway's keys; narrow it, or move dataDir", c.Pools[i].Name)
+		} else {
+			l.warn(n, "is given a folder that holds the data folder, so its tools can change the log and the keys; narrow it, or move dataDir")
 		}
 	}
 }

@@ -3,6 +3,7 @@ package connpool
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"io"
 	"net"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/valyala/fasthttp"
+	"golang.org/x/net/http/httpguts"
 )
 
 const (
@@ -22,18 +24,16 @@ const (
 	directBuffer = 32 << 10
 	// A connection used this recently is not checked before a read.
 	justUsed = 2 * time.Millisecond
-
-	// HeaderChallenge is kept from every response that has failed.
-	HeaderChallenge = "Www-Authenticate"
 )
 
-// direct sends small cleartext requests with fasthttp, on the caller's goroutine.
+// direct sends small HTTP/1.1 requests with fasthttp, on the caller's goroutine.
 // An http.Transport passes each between three goroutines, which for a nearby
 // server is a fifth of a call's cost.
 type direct struct {
-	host    string
-	address string
-	pool    *Pool
+	scheme, host string
+	address      string
+	pool         *Pool
+	secure       *secure // nil in cleartext
 
 	mu   sync.Mutex // guards idle, whose last was the last used
 	idle []*lane
@@ -48,24 +48,33 @@ type lane struct {
 
 	ctx       context.Context // of the request under way
 	conn      atomic.Pointer[pooledConn]
+	encrypted *tls.Conn      // over conn, or nil
 	watching  sync.WaitGroup // for its context to end
 	cancel    func()
 	idleSince time.Time
 }
 
-// newDirect returns nil for a server that needs TLS or a proxy.
+// newDirect returns nil for a server that needs a proxy, or whose name needs encoding.
 func newDirect(target *url.URL, p *Pool) *direct {
-	if target == nil || target.Scheme != "http" || !canPeek {
+	if target == nil || !httpguts.ValidHostHeader(target.Host) || !canPeek {
 		return nil
 	}
 	if proxy, err := http.ProxyFromEnvironment(&http.Request{URL: target}); proxy != nil || err != nil {
 		return nil
 	}
-	return &direct{host: target.Host, address: net.JoinHostPort(target.Hostname(), cmp.Or(target.Port(), "80")), pool: p}
+	d, port := &direct{scheme: "http", host: target.Host, pool: p}, "80"
+	if target.Scheme == "https" {
+		config := tlsConfig()
+		config.ServerName, config.NextProtos = target.Hostname(), []string{http1}
+		d.scheme, d.secure, port = "https", &secure{config: config, busyRate: busyRate}, "443"
+	}
+	d.address = net.JoinHostPort(target.Hostname(), cmp.Or(target.Port(), port))
+	return d
 }
 
 func (d *direct) takes(m Message) bool {
-	return d != nil && (m.Body != nil || m.Brief) && len(m.Body) <= maxDirectBody && m.URL.Host == d.host && m.URL.Scheme == "http"
+	return d != nil && (m.Body != nil || m.Brief) && len(m.Body) <= maxDirectBody && m.URL.Host == d.host && m.URL.Scheme == d.scheme &&
+		(d.secure == nil || d.secure.wantsLanes())
 }
 
 func (d *direct) newLane() *lane {
@@ -77,19 +86,27 @@ func (d *direct) newLane() *lane {
 	l.client = fasthttp.HostClient{
 		Addr: d.address, MaxConns: 1, MaxIdleConnDuration: idleLimit, MaxIdemponentCallAttempts: 1,
 		StreamResponseBody: true, DisablePathNormalizing: true, ReadBufferSize: directBuffer, SecureErrorLogMessage: true,
-		Dial: func(address string) (net.Conn, error) {
-			l.conn.Store(nil)
-			conn, err := d.pool.dial(l.ctx, "tcp", address)
-			if err != nil {
-				return nil, err
-			}
-			if l.conn.Store(conn.(*pooledConn)); l.ctx.Err() != nil {
-				l.hangUp()
-			}
-			return conn, nil
-		},
+		Dial: func(string) (net.Conn, error) { return d.connect(l) },
 	}
 	return l
+}
+
+// connect gives a lane its conn only once a request can be sent on it.
+func (d *direct) connect(l *lane) (net.Conn, error) {
+	l.conn.Store(nil)
+	socket, err := d.pool.dial(l.ctx, "tcp", d.address)
+	conn := socket
+	if err == nil && d.secure != nil {
+		l.encrypted, err = d.secure.handshake(l.ctx, socket, d.pool.dialer.Timeout)
+		conn = l.encrypted
+	}
+	if err != nil {
+		return nil, err
+	}
+	if l.conn.Store(socket.(*pooledConn)); l.ctx.Err() != nil {
+		l.hangUp()
+	}
+	return conn, nil
 }
 
 func (l *lane) hangUp() {
@@ -98,9 +115,13 @@ func (l *lane) hangUp() {
 	}
 }
 
-func (l *lane) open() bool {
-	conn := l.conn.Load()
-	return conn != nil && quiet(conn.Conn)
+// usable reports whether the connection will do for another request.
+func (l *lane) usable(once bool) bool {
+	conn, idle := l.conn.Load(), time.Since(l.idleSince)
+	if conn == nil || once && idle >= freshLimit || l.encrypted != nil && !drained(l.encrypted) {
+		return false
+	}
+	return !once && idle < justUsed || quiet(conn.Conn)
 }
 
 // take returns the lane that was last used, with its connection if that will do.
@@ -113,7 +134,7 @@ func (d *direct) take(once bool) *lane {
 	l := d.idle[len(d.idle)-1]
 	d.idle = d.idle[:len(d.idle)-1]
 	d.mu.Unlock()
-	if idle := time.Since(l.idleSince); once && idle >= freshLimit || (once || idle >= justUsed) && !l.open() {
+	if !l.usable(once) {
 		l.client.CloseIdleConnections()
 	}
 	return l
@@ -173,23 +194,24 @@ func (d *direct) send(ctx context.Context, m Message) (*http.Response, bool, err
 		Header: make(http.Header, len(m.Reads)), Body: body,
 	}
 	l.response.Header.SetNoDefaultContentType(true)
-	for _, name := range m.Reads {
-		for _, value := range l.response.Header.PeekAll(name) {
-			if len(value) > 0 {
-				response.Header[name] = append(response.Header[name], string(value))
-			}
-		}
-	}
-	if response.StatusCode >= http.StatusBadRequest {
-		for _, value := range l.response.Header.PeekAll(HeaderChallenge) {
-			response.Header.Add(HeaderChallenge, string(value))
-		}
+	if l.copyHeaders(response.Header, m.Reads...); response.StatusCode >= http.StatusBadRequest {
+		l.copyHeaders(response.Header, headerChallenge, headerRetryAfter)
 	}
 	if body.stream = l.response.BodyStream(); body.stream == nil || response.ContentLength == 0 {
 		body.stream = http.NoBody
 		body.finish()
 	}
 	return response, true, nil
+}
+
+func (l *lane) copyHeaders(to http.Header, names ...string) {
+	for _, name := range names {
+		for _, value := range l.response.Header.PeekAll(name) {
+			if len(value) > 0 {
+				to[name] = append(to[name], string(value))
+			}
+		}
+	}
 }
 
 // directBody frees its lane when it is read to its end. Close may interrupt a Read.

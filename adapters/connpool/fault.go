@@ -8,11 +8,25 @@ import (
 	"net"
 	"net/http"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/connecta/connecta/domain/call"
 )
+
+const (
+	headerChallenge  = "Www-Authenticate"
+	headerRetryAfter = "Retry-After"
+)
+
+// BadStatus is the fault for a status of 400 or more, as far as the headers tell it.
+func BadStatus(response *http.Response) *call.Fault {
+	return &call.Fault{
+		Cause: call.BadStatus, Sent: true, Status: response.StatusCode,
+		RetryAfter: RetryAfter(response.Header.Get(headerRetryAfter)), Challenge: strings.Join(response.Header[headerChallenge], ", "),
+	}
+}
 
 // Interrupted is the fault of a request whose context has ended.
 func Interrupted(ctx context.Context, sent bool) *call.Fault {

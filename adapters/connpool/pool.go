@@ -45,6 +45,7 @@ func New(target *url.URL, connectLimit time.Duration) *Pool {
 		return &http.Transport{
 			Proxy:                  http.ProxyFromEnvironment,
 			DialContext:            p.dial,
+			TLSClientConfig:        tlsConfig(),
 			TLSHandshakeTimeout:    connectLimit,
 			ForceAttemptHTTP2:      true,
 			DisableCompression:     true, // compressing middleware holds events back
@@ -58,9 +59,17 @@ func New(target *url.URL, connectLimit time.Duration) *Pool {
 	return p
 }
 
+// tlsConfig resumes sessions, since most writes open a connection.
+func tlsConfig() *tls.Config {
+	return &tls.Config{MinVersion: tls.VersionTLS12, ClientSessionCache: tls.NewLRUClientSessionCache(1)}
+}
+
 // Trust accepts these roots in place of the system's. Call it before Send.
 func (p *Pool) Trust(roots *x509.CertPool) {
-	p.kept.TLSClientConfig, p.fresh.TLSClientConfig = &tls.Config{RootCAs: roots}, &tls.Config{RootCAs: roots}
+	p.kept.TLSClientConfig.RootCAs, p.fresh.TLSClientConfig.RootCAs = roots, roots
+	if p.direct != nil && p.direct.secure != nil {
+		p.direct.secure.config.RootCAs = roots
+	}
 }
 
 // Message is one HTTP request. Its URL and header are shared, and only read.
@@ -74,7 +83,7 @@ type Message struct {
 	// Brief promises of a message without a body that its response is no stream.
 	Brief bool
 	// Reads names the response headers that the sender needs, in canonical form.
-	// Others may be missing.
+	// Others may be missing, except those that BadStatus reads.
 	Reads []string
 }
 
@@ -82,8 +91,19 @@ type Message struct {
 // may have been received: without a connection, nothing was sent.
 func (p *Pool) Send(ctx context.Context, m Message) (response *http.Response, sent bool, err error) {
 	if p.direct.takes(m) {
-		return p.direct.send(ctx, m)
+		if response, sent, err = p.direct.send(ctx, m); sent || ctx.Err() != nil || !p.direct.secure.fallBack() {
+			return response, sent, err
+		}
 	}
+	response, sent, err = p.roundTrip(ctx, m)
+	if err == nil && response.ProtoMajor == 1 && p.direct != nil && p.direct.secure != nil {
+		p.direct.secure.serial.Store(true)
+	}
+	return response, sent, err
+}
+
+// roundTrip is Send through net/http.
+func (p *Pool) roundTrip(ctx context.Context, m Message) (response *http.Response, sent bool, err error) {
 	transport := p.kept
 	if m.Once {
 		transport = p.fresh

@@ -76,7 +76,7 @@ func (a API) show(w http.ResponseWriter, r *http.Request, slot commands.Slot, st
 		Connector: c, Notice: told, Destination: credential.Destination(c), Stored: state.ValueID != "", Usable: err == nil,
 		Testable: slot.Testable(), Refused: slot.Refused(), UpdatedAt: state.UpdatedAt.UTC().Format("2 January 2006, 15:04 UTC"),
 	}
-	if v.Moved = v.Stored && state.Destination != v.Destination; c.Credential != nil {
+	if v.Moved = slot.Moved(); c.Credential != nil {
 		v.LastFour = credential.LastFour(value)
 	}
 	if err != nil && !errors.Is(err, commands.ErrNoValue) {

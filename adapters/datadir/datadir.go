@@ -24,6 +24,7 @@ const (
 	// OwnerTokenFile holds the token of a deployment that configures no sign-in.
 	OwnerTokenFile = "owner.token"
 	vaultKeyFile   = "vault.key"
+	sourceFile     = "source.json"
 )
 
 // Create makes the folder if need be, for its owner alone. One that is in use
@@ -73,6 +74,25 @@ func (d Dir) KeptOwnerToken() (string, error) {
 		return "", nil
 	}
 	return d.read(OwnerTokenFile)
+}
+
+// Secrets returns the vault key and the owner's token as their files spell them, in use or not.
+func (d Dir) Secrets() (secrets []string) {
+	for _, name := range []string{vaultKeyFile, OwnerTokenFile} {
+		if secret, err := d.read(name); err == nil {
+			secrets = append(secrets, secret)
+		}
+	}
+	return secrets
+}
+
+// NoteSource keeps a description of the configuration file that the folder serves.
+func (d Dir) NoteSource(description []byte) error { return d.write(sourceFile, description) }
+
+// Source returns that description, or nothing.
+func (d Dir) Source() []byte {
+	description, _ := os.ReadFile(d.Path(sourceFile)) // a folder need not have one
+	return description
 }
 
 // HasVaultKey reports whether the folder keeps its own key.

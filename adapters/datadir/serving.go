@@ -29,6 +29,11 @@ type Running struct {
 
 // Claim makes this process the one that serves the folder, until release.
 func (d Dir) Claim(ctx context.Context) (release func(), err error) {
+	if d.IsRestored() { // the lock's file must not make it pass for served
+		if err := d.MarkRestored(); err != nil {
+			return nil, err
+		}
+	}
 	// A command that looks for a running gateway holds the lock for a moment.
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()

@@ -25,7 +25,7 @@ const (
 )
 
 // readHeaders are the response headers that this package reads.
-var readHeaders = []string{"Content-Type", headerSession, "Location", "Retry-After"}
+var readHeaders = []string{"Content-Type", headerSession, "Location"}
 
 // remote is a server's URL, and the rules of every request to it.
 type remote struct {
@@ -157,10 +157,7 @@ func sameOrigin(other, ours *url.URL) bool {
 // statusFault reads and closes an error response.
 func statusFault(response *http.Response) *call.Fault {
 	defer closeSoon(response.Body)()
-	fault := &call.Fault{
-		Cause: call.BadStatus, Sent: true, Status: response.StatusCode,
-		RetryAfter: connpool.RetryAfter(response.Header.Get("Retry-After")), Challenge: strings.Join(response.Header.Values(connpool.HeaderChallenge), ", "),
-	}
+	fault := connpool.BadStatus(response)
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxFaultText)) // the status stands without it
 	reply, _ := rawjson.Parse(body)
 	if failure := reply.Get("error"); reply.Get("jsonrpc").Exists() && failure.Kind() == rawjson.Object {

@@ -32,6 +32,7 @@ var transports = map[string]transport{
 	"legacy JSON":     {"HTTP/1.1", mockmcp.Options{Era: mockmcp.Legacy}},
 	"legacy sessions": {"HTTP/1.1", mockmcp.Options{Era: mockmcp.Legacy, Sessions: true, SSEReplies: true, KeepAlives: true, IDLast: true}},
 	"modern HTTP/2":   {"HTTP/2", mockmcp.Options{Era: mockmcp.Modern, SSEReplies: true}},
+	"legacy HTTPS":    {"HTTPS", mockmcp.Options{Era: mockmcp.Legacy, Sessions: true, SSEReplies: true}},
 	"HTTP+SSE":        {"HTTP/1.1", mockmcp.Options{Era: mockmcp.Legacy, LegacySSE: true, KeepAlives: true, IDLast: true}},
 }
 
@@ -41,22 +42,22 @@ func (tr transport) open(t *testing.T) (*client, func(tool string) int) {
 		child := mockmcp.NewChild(t, tr.Options)
 		return connect(t, child.Connector("child")), child.Calls
 	}
-	if tr.over == "HTTP/2" {
-		return openHTTP2(t, tr.Options)
+	if tr.over == "HTTP/2" || tr.over == "HTTPS" {
+		return openTLS(t, tr.Options, tr.over == "HTTP/2")
 	}
 	server := mockmcp.Start(t, tr.Options)
 	addOddHandlers(server)
 	return connect(t, server.Connector("remote")), server.Calls
 }
 
-func openHTTP2(t *testing.T, o mockmcp.Options) (*client, func(tool string) int) {
+func openTLS(t *testing.T, o mockmcp.Options, http2 bool) (*client, func(tool string) int) {
 	server := mockmcp.New(o)
 	addOddHandlers(server)
 	web := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		equal(t, "protocol", r.ProtoMajor, 2)
+		equal(t, "HTTP/2", r.ProtoMajor == 2, http2)
 		server.ServeHTTP(w, r)
 	}))
-	web.EnableHTTP2, web.Config.ErrorLog = true, log.New(io.Discard, "", 0)
+	web.EnableHTTP2, web.Config.ErrorLog = http2, log.New(io.Discard, "", 0)
 	web.StartTLS()
 	t.Cleanup(web.Close)
 	c := connect(t, remote(web.URL))

@@ -26,7 +26,7 @@ import (
 const maxTrustedLength = 1 << 20
 
 // readHeaders are the response headers that this package reads.
-var readHeaders = []string{"Content-Type", "Content-Encoding", "Link", "Retry-After", headerRemaining, headerReset}
+var readHeaders = []string{"Content-Type", "Content-Encoding", "Link", headerRemaining, headerReset}
 
 // Answer is a whole response with a 2xx status.
 type Answer struct {

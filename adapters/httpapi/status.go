@@ -27,10 +27,7 @@ func (t *transport) statusFault(response *http.Response) *call.Fault {
 	if status < http.StatusBadRequest {
 		return &call.Fault{Cause: call.Redirected, Sent: true, Status: status, Detail: "an API's redirect is never followed"}
 	}
-	fault := &call.Fault{
-		Cause: call.BadStatus, Sent: true, Status: status, RetryAfter: connpool.RetryAfter(response.Header.Get("Retry-After")),
-		Challenge: strings.Join(response.Header.Values(connpool.HeaderChallenge), ", "),
-	}
+	fault := connpool.BadStatus(response)
 	patience := time.AfterFunc(faultPatience, func() { _ = response.Body.Close() })
 	response.ContentLength = -1                               // the start of a long body will do
 	body, _ := readBody(response, maxFaultBytes, new([]byte)) // and the status stands without one

@@ -27,8 +27,8 @@ func prefixes(texts ...string) (parsed []netip.Prefix) {
 	return parsed
 }
 
-// isPublic reports whether an address is an ordinary one on the internet.
-func isPublic(addr netip.Addr) bool {
+// IsPublic reports whether an address is an ordinary one on the internet.
+func IsPublic(addr netip.Addr) bool {
 	addr = addr.Unmap()
 	if nat64.Contains(addr) {
 		addr = netip.AddrFrom4([4]byte(addr.AsSlice()[12:]))

@@ -57,7 +57,7 @@ func (o Options) Check(rawURL string) error {
 		return nil
 	}
 	addr, err := netip.ParseAddr(u.Hostname())
-	if u.Scheme != "https" || isLoopbackHost(u.Hostname()) || err == nil && !isPublic(addr) {
+	if u.Scheme != "https" || isLoopbackHost(u.Hostname()) || err == nil && !IsPublic(addr) {
 		return ErrRefused
 	}
 	return nil
@@ -70,7 +70,7 @@ func (o Options) trusts(rawURL string) bool {
 // checkDial is a net.Dialer's Control, which runs before each connect.
 func (o Options) checkDial(_, address string, _ syscall.RawConn) error {
 	to, err := netip.ParseAddrPort(address)
-	if err == nil && (isPublic(to.Addr()) || o.AllowLoopback && to.Addr().Unmap().IsLoopback()) {
+	if err == nil && (IsPublic(to.Addr()) || o.AllowLoopback && to.Addr().Unmap().IsLoopback()) {
 		return nil
 	}
 	return ErrRefused
@@ -111,7 +111,7 @@ func (g guard) route(r *http.Request) (*http.Transport, error) {
 		return transport(nil, g.checkDial), nil
 	}
 	addrs, err := g.lookUp(r.Context(), "ip", r.URL.Hostname())
-	if err == nil && slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return !isPublic(addr) }) {
+	if err == nil && slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return !IsPublic(addr) }) {
 		err = ErrRefused
 	}
 	return transport(proxy, nil), err

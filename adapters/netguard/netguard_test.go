@@ -25,8 +25,8 @@ func TestOnlyOrdinaryAddressesArePublic(t *testing.T) {
 			64:ff9b:1::1 2002:a00:1::1 2001:0:102:304::1`,
 	} {
 		for addr := range strings.FieldsSeq(addrs) {
-			if got := isPublic(netip.MustParseAddr(addr)); got != want {
-				t.Errorf("isPublic(%s) = %v", addr, got)
+			if got := IsPublic(netip.MustParseAddr(addr)); got != want {
+				t.Errorf("IsPublic(%s) = %v", addr, got)
 			}
 		}
 	}

@@ -140,7 +140,7 @@ func describeSlot(ctx context.Context, slot commands.Slot) *contract.Credential 
 	switch value, err := slot.Open(ctx); {
 	case err == nil:
 		shown.Configured, shown.Testable, shown.LastFour = new(true), slot.Testable(), credential.LastFour(value)
-	case errors.Is(err, commands.ErrNoValue) && !state.Serves(slot.Connector):
+	case errors.Is(err, commands.ErrNoValue) && slot.Moved():
 		shown.Problem = "credential_mismatch"
 	default:
 		shown.Configured, shown.Problem = nil, "credential_unreadable"

@@ -33,7 +33,7 @@ func (s *scene) accountOf(c *access.Connector, owner credential.Owner) account {
 	a.credential = s.views.Credentials()[a.key.Stream()]
 	a.catalog = s.views.Catalog(catalog.Key{Connector: c.ID, Partition: string(owner)}.Stream())
 	configured := s.settings[c.ID]
-	a.usable = a.credential.ValueID != "" && (configured == nil || a.credential.Serves(configured))
+	a.usable = a.credential.ValueID != "" && (configured == nil || s.request.Serves(a.credential, configured))
 	return a
 }
 

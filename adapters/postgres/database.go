@@ -170,6 +170,7 @@ func (c connector) Close() error {
 
 // open connects to a part, and creates or migrates it as needed.
 func (p part) open(ctx context.Context, url string) (database, error) {
+	url, byDefault := verifiedByDefault(url)
 	config, err := p.configure(url)
 	if err != nil {
 		return database{}, err
@@ -183,6 +184,9 @@ func (p part) open(ctx context.Context, url string) (database, error) {
 	conn := config.ConnConfig
 	db := database{bun.NewDB(std, pgdialect.New()), pool, "PostgreSQL at " + net.JoinHostPort(conn.Host, strconv.Itoa(int(conn.Port))) + "/" + conn.Database}
 	if err := p.migrate(ctx, db.DB); err != nil {
+		if byDefault && isTLSFailure(err) {
+			err = fmt.Errorf("%w\n%s", err, verifiedAdvice)
+		}
 		return database{}, errors.Join(fmt.Errorf("open %s in %s: %w", p.schema, db.name, err), db.Close())
 	}
 	return db, nil

@@ -46,42 +46,6 @@ func (s *State) Confirmation(ctx context.Context, stream string) (*catalog.Confi
 	return c, nil
 }
 
-type definitionRow struct {
-	bun.BaseModel `bun:"private_definitions"`
-
-	Stream     string `bun:",pk"`
-	Digest     string `bun:",pk"`
-	Definition []byte
-}
-
-// SaveDefinitions replaces a private catalog's definitions, by digest.
-func (s *State) SaveDefinitions(ctx context.Context, stream string, definitions map[string][]byte) error {
-	rows := make([]definitionRow, 0, len(definitions))
-	for digest, definition := range definitions {
-		rows = append(rows, definitionRow{Stream: stream, Digest: digest, Definition: definition})
-	}
-	return s.engine.Carefully(ctx, func(db bun.IDB) error {
-		return transact(ctx, db, func(ctx context.Context, tx bun.Tx) error {
-			_, err := tx.NewDelete().Model((*definitionRow)(nil)).Where("stream = ?", stream).Exec(ctx)
-			if err == nil && len(rows) > 0 {
-				_, err = tx.NewInsert().Model(&rows).On("CONFLICT DO NOTHING").Exec(ctx)
-			}
-			return err
-		})
-	})
-}
-
-// Definitions returns a private catalog's definitions, by digest.
-func (s *State) Definitions(ctx context.Context, stream string) (map[string][]byte, error) {
-	var rows []definitionRow
-	err := s.db.NewSelect().Model(&rows).Where("stream = ?", stream).Scan(ctx)
-	definitions := make(map[string][]byte, len(rows))
-	for _, row := range rows {
-		definitions[row.Digest] = row.Definition
-	}
-	return definitions, err
-}
-
 // ForgetCatalog erases a catalog's confirmation and private definitions.
 func (s *State) ForgetCatalog(ctx context.Context, stream string) error {
 	if err := s.erase(ctx, "DELETE FROM catalog_confirmations WHERE stream = ?", stream); err != nil {

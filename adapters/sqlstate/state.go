@@ -75,6 +75,11 @@ func Settle(ctx context.Context, db *bun.DB, name, value string) (string, error)
 	return read()
 }
 
+// Settled reports whether the meta table holds a name.
+func (s *State) Settled(ctx context.Context, name string) (bool, error) {
+	return s.db.NewSelect().Table("meta").Where("name = ?", name).Exists(ctx)
+}
+
 // Unsettle lets the next Settle of a name stand.
 func (s *State) Unsettle(ctx context.Context, name string) error {
 	_, err := s.db.ExecContext(ctx, "DELETE FROM meta WHERE name = ?", name)

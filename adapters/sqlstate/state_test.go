@@ -12,6 +12,7 @@ import (
 	"github.com/connecta/connecta/adapters/sqlite"
 	"github.com/connecta/connecta/adapters/sqlstate"
 	"github.com/connecta/connecta/domain/credential"
+	"github.com/connecta/connecta/domain/keys"
 	"github.com/connecta/connecta/domain/session"
 	"github.com/connecta/connecta/domain/stash"
 	"github.com/connecta/connecta/fixtures/pgcluster"
@@ -125,7 +126,11 @@ func TestLimitsHoldAcrossNodes(t *testing.T) {
 				return true, s.PutSession(ctx, fmt.Sprint(round, i), session.Browser{Person: "p", Expires: later}, 3)
 			})
 			n.race("definitions", racers, func(s *sqlstate.State, i int) (bool, error) {
-				return true, s.SaveDefinitions(ctx, "catalog", map[string][]byte{"shared": {0}, fmt.Sprint(i): {1}})
+				catalogs, err := s.Catalogs(ctx, keys.Derive(make([]byte, keys.Size)))
+				if err != nil {
+					return false, err
+				}
+				return true, catalogs.SaveDefinitions(ctx, "catalog", map[string][]byte{"shared": {0}, fmt.Sprint(i): {1}})
 			})
 			if sessions, definitions := n.rows("sessions"), n.rows("private_definitions"); sessions != 3 || definitions != 2 {
 				t.Errorf("%d sessions and %d definitions are kept", sessions, definitions)

@@ -1,14 +1,13 @@
 package main
 
 import (
-	"crypto/rand"
 	"io"
 	"net/http"
 	"strconv"
 )
 
-// apiTools counts the two declared tools, and the three of a hatch without writes.
-const apiTools = 5
+// apiSetup has two declared tools, and the three of a hatch without writes.
+var apiSetup = &setup{name: "api", tools: 5, config: func(s *suite) object { return apiConfig(s.downstream) }}
 
 // apiDescription is that of the reads which handleAPI serves.
 const apiDescription = `{"openapi":"3.1.0","info":{"title":"bench","version":"1"},"paths":{
@@ -45,7 +44,7 @@ func apiConfig(downstream string) object {
 	}
 	return workConfig(object{
 		"baseUrl": downstream + "/api", "openapi": downstream + "/api/openapi.json",
-		"auth":     object{"type": "headers", "headers": object{"Authorization": "Bearer " + rand.Text()}},
+		"auth":     secretHeader(),
 		"withheld": []string{"secret", "client_secret", "client_token", "password", "links.data.url"},
 		"paging":   []object{{"param": "after", "items": "items", "lastItem": "id"}},
 		"tools":    []object{read("echo", "/echo", "text", "string"), read("rows", "/rows/{count}", "count", "integer")},
@@ -54,24 +53,22 @@ func apiConfig(downstream string) object {
 
 // apiCases read from an API what the relay reads from an MCP server.
 func apiCases() []benchCase {
+	smallHatch := func(n int64) operation {
+		return hatchRead(`{"path":"/echo","query":{"text":"`+greeting(n)+`"}}`, greeting(n))
+	}
+	largeHatch := func(int64) operation { return hatchRead(`{"path":"/rows/100"}`, largeText) }
 	cases := []benchCase{
-		{name: "api-small", direct: smallRead},
-		{name: "api-20kb", direct: largeRead},
-		{name: "hatch-small", direct: smallRead, own: throughHatch(smallRead, func(text string) string {
-			return `{"path":"/echo","query":{"text":"` + text + `"}}`
-		})},
-		{name: "hatch-20kb", direct: largeRead, own: throughHatch(largeRead, func(string) string { return `{"path":"/rows/100"}` })},
+		{name: "api-small", about: "A declared tool", direct: smallRead, ours: viaMeta(smallRead)},
+		{name: "api-20kb", direct: largeRead, ours: viaMeta(largeRead)},
+		{name: "hatch-small", about: "A hatch", direct: smallRead, ours: viaMeta(smallHatch)},
+		{name: "hatch-20kb", about: "With a cursor, and a search for withheld names", direct: largeRead, ours: viaMeta(largeHatch)},
 	}
 	for i := range cases {
-		c := &cases[i]
-		c.callers, c.era, c.setup, c.target = 32, legacy, apiSetup, target{2.5, 1.5}
+		cases[i].setup, cases[i].target = apiSetup, target{2.5, 1.5}
 	}
 	return cases
 }
 
-func throughHatch(direct workload, argsFor func(want string) string) workload {
-	return func(n int64) toolCall {
-		want := direct(n).want
-		return toolCall{"call_tool", `{"address":"` + workConnector + "." + workConnector + `_api_read","args":` + argsFor(want) + `}`, want}
-	}
+func hatchRead(args string, want ...string) operation {
+	return toolCall(workConnector+"_api_read", args, want...)
 }

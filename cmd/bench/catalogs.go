@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -15,7 +16,13 @@ type catalog struct {
 	count int
 }
 
+func catalogOf(tools []string) catalog {
+	return catalog{[]byte("[" + strings.Join(tools, ",") + "]"), len(tools)}
+}
+
 // 50 services, 10 verbs and 20 nouns make 10,000 tools.
+const toolsPerService = 200
+
 var (
 	services = strings.Fields(`accounts ads analytics archive assets auctions billing bookings campaigns catering
 		claims compliance couriers customs dispatch energy events facilities fleet forecasts
@@ -28,21 +35,40 @@ var (
 		schedule document payment location project message device policy review subscription`)
 )
 
+// parameters are those of which a generated tool has some.
+var parameters = []string{
+	`"region":{"type":"string","enum":["eu","us","apac"]}`,
+	`"limit":{"type":"integer","minimum":1,"maximum":200,"default":50,"description":"How many to return at most."}`,
+	`"cursor":{"type":"string","description":"The \"next\" value of an earlier answer."}`,
+	`"since":{"type":"string","format":"date-time","description":"Only those changed after this moment — in UTC."}`,
+	`"fields":{"type":"array","items":{"type":"string"},"description":"The fields to return.\nBy default, all."}`,
+	`"dryRun":{"type":"boolean","default":false}`,
+	`"owner":{"anyOf":[{"type":"string"},{"type":"null"}],"description":"An email address, such as zoë@example.com."}`,
+	`"filter":{"type":"object","additionalProperties":false,"properties":{"labels":{"type":"array","items":{"type":"string"}},` +
+		`"range":{"type":"object","properties":{"from":{"type":"number"},"to":{"type":"number"}},"required":["from"]}}}`,
+}
+
+// generatedTool names the nth.
+func generatedTool(n int) (service, verb, noun string) {
+	return services[n/toolsPerService], verbs[n/len(nouns)%len(verbs)], nouns[n%len(nouns)]
+}
+
 func generatedCatalogs() map[string]catalog {
-	catalogs := map[string]catalog{}
-	for _, service := range services {
-		var tools []string
-		for i, verb := range verbs {
-			for _, noun := range nouns {
-				tools = append(tools, fmt.Sprintf(`{"name":"%[1]s_%[2]s",`+
-					`"description":"%[4]s %[2]s records in the %[3]s service. Changes made in the last minute may be missing.",`+
-					`"annotations":{"readOnlyHint":%[5]t},"inputSchema":{"type":"object","properties":{`+
-					`"%[2]sId":{"type":"string","description":"The id of the %[2]s."},`+
-					`"region":{"type":"string","enum":["eu","us","apac"]}},"required":["%[2]sId"]}}`,
-					verb, noun, service, strings.ToUpper(verb[:1])+verb[1:], i >= len(verbs)-len(readVerbs)))
+	catalogs, w := map[string]catalog{}, newWriter()
+	tools := make([]string, len(services)*toolsPerService)
+	for n := range tools {
+		service, verb, noun := generatedTool(n)
+		properties := fmt.Sprintf(`"%[1]sId":{"type":"string","description":"The id of the %[1]s."}`, noun)
+		for _, parameter := range parameters {
+			if w.IntN(2) == 0 {
+				properties += "," + parameter
 			}
 		}
-		catalogs[service] = catalog{[]byte("[" + strings.Join(tools, ",") + "]"), len(tools)}
+		description := fmt.Sprintf("%s%s %s records in the %s service. Changes made in the last minute may be missing.", strings.ToUpper(verb[:1]), verb[1:], noun, service)
+		tools[n] = tool(verb+"_"+noun, description, slices.Contains(readVerbs, verb), properties, noun+"Id")
+	}
+	for i, service := range services {
+		catalogs[service] = catalogOf(tools[i*toolsPerService:][:toolsPerService])
 	}
 	return catalogs
 }

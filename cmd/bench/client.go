@@ -3,13 +3,14 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -32,15 +33,16 @@ type endpoint struct {
 	url     string
 	headers []string // each "Name: value"
 	era     string
+	trust   *x509.CertPool // for an https URL
 }
 
 // client is one caller with its own connection and session. It writes requests
 // straight to the connection, because http.Transport's goroutines and header
 // maps would cost as much as the gateway that it measures.
 type client struct {
+	endpoint
 	target  *url.URL
-	era     string
-	headers string // sent with every request
+	head    string // sent with every request
 	conn    net.Conn
 	reader  *bufio.Reader
 	lastID  int64
@@ -55,13 +57,13 @@ func connect(e endpoint) (*client, error) {
 		return nil, err
 	}
 	// Long ids are unlikely to recur by chance in a reply, which checker relies on for speed.
-	c := &client{target: target, era: e.era, lastID: 7_000_000_000}
-	c.headers = "POST " + target.RequestURI() + " HTTP/1.1\r\n"
+	c := &client{endpoint: e, target: target, lastID: 7_000_000_000}
+	c.head = "POST " + target.RequestURI() + " HTTP/1.1\r\n"
 	for _, header := range append([]string{"Host: " + target.Host, "Content-Type: application/json", "Accept: application/json, text/event-stream"}, e.headers...) {
-		c.headers += header + "\r\n"
+		c.head += header + "\r\n"
 	}
 	if e.era == modern {
-		c.headers += "MCP-Protocol-Version: " + modern + "\r\n"
+		c.head += "MCP-Protocol-Version: " + modern + "\r\n"
 	} else if err := c.handshake(); err != nil {
 		c.close()
 		return nil, fmt.Errorf("initialize: %w", err)
@@ -69,12 +71,14 @@ func connect(e endpoint) (*client, error) {
 	return c, nil
 }
 
+var initialize = operation{method: "initialize", args: `"protocolVersion":"` + legacy + `","capabilities":{},"clientInfo":` + serverInfo}
+
 func (c *client) handshake() error {
 	var result struct{ ProtocolVersion string }
-	if err := c.request("initialize", "", `"protocolVersion":"`+legacy+`","capabilities":{},"clientInfo":`+serverInfo, &result); err != nil {
+	if err := c.request(initialize, &result); err != nil {
 		return err
 	}
-	c.headers += "MCP-Protocol-Version: " + result.ProtocolVersion + "\r\n"
+	c.head += "MCP-Protocol-Version: " + result.ProtocolVersion + "\r\n"
 	_, err := c.post("", `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 	return err
 }
@@ -86,24 +90,17 @@ func (c *client) close() {
 	}
 }
 
-// call makes a tool call and verifies its reply.
-func (c *client) call(call toolCall) error {
-	id, reply, err := c.send("tools/call", call.tool, call.params())
+// perform makes a request and verifies its reply.
+func (c *client) perform(op operation) error {
+	id, reply, err := c.send(op)
 	if err != nil {
 		return err
 	}
-	return c.checker.check(reply, id, call.want)
+	return c.checker.check(reply, id, op)
 }
 
-func (c *client) lists(tool string) (bool, error) {
-	type named struct{ Name string }
-	var result struct{ Tools []named }
-	err := c.request("tools/list", "", "", &result)
-	return slices.Contains(result.Tools, named{tool}), err
-}
-
-func (c *client) request(method, name, params string, result any) error {
-	id, reply, err := c.send(method, name, params)
+func (c *client) request(op operation, result any) error {
+	id, reply, err := c.send(op)
 	if err != nil {
 		return err
 	}
@@ -114,16 +111,19 @@ func (c *client) request(method, name, params string, result any) error {
 	return json.Unmarshal(raw, result)
 }
 
-// send posts a request whose params object has the given members. The reply is
-// valid until the next one.
-func (c *client) send(method, name, params string) (id string, reply []byte, err error) {
+// send posts a request. The reply is valid until the next one.
+func (c *client) send(op operation) (id string, reply []byte, err error) {
+	method, params := op.method, op.args
+	if method == "" {
+		method, params = "tools/call", `"name":"`+op.name+`","arguments":`+op.args
+	}
 	c.lastID++
 	id = strconv.FormatInt(c.lastID, 10)
 	var headers string
 	if c.era == modern {
 		headers = "Mcp-Method: " + method + "\r\n"
-		if name != "" {
-			headers += "Mcp-Name: " + name + "\r\n"
+		if op.name != "" {
+			headers += "Mcp-Name: " + op.name + "\r\n"
 		}
 		params = strings.TrimPrefix(params+","+modernMeta, ",")
 	}
@@ -132,7 +132,7 @@ func (c *client) send(method, name, params string) (id string, reply []byte, err
 }
 
 func (c *client) post(headers, body string) ([]byte, error) {
-	c.out = fmt.Appendf(c.out[:0], "%s%sContent-Length: %d\r\n\r\n%s", c.headers, headers, len(body), body)
+	c.out = fmt.Appendf(c.out[:0], "%s%sContent-Length: %d\r\n\r\n%s", c.head, headers, len(body), body)
 	response, err := c.exchange()
 	if err != nil {
 		c.close()
@@ -144,8 +144,8 @@ func (c *client) post(headers, body string) ([]byte, error) {
 	if response.status/100 != 2 {
 		return nil, fmt.Errorf("HTTP %d: %.200s", response.status, c.in.Bytes())
 	}
-	if session := response.header.Get("Mcp-Session-Id"); session != "" && !strings.Contains(c.headers, session) {
-		c.headers += "Mcp-Session-Id: " + session + "\r\n"
+	if session := response.header.Get("Mcp-Session-Id"); session != "" && !strings.Contains(c.head, session) {
+		c.head += "Mcp-Session-Id: " + session + "\r\n"
 	}
 	if strings.HasPrefix(response.header.Get("Content-Type"), "text/event-stream") {
 		return lastEvent(c.in.Bytes()), nil
@@ -165,6 +165,9 @@ func (c *client) exchange() (responseHead, error) {
 		conn, err := net.DialTimeout("tcp", c.target.Host, callTimeout)
 		if err != nil {
 			return responseHead{}, err
+		}
+		if c.target.Scheme == "https" {
+			conn = tls.Client(conn, &tls.Config{RootCAs: c.trust, ServerName: c.target.Hostname()})
 		}
 		c.conn, c.reader = conn, bufio.NewReaderSize(conn, 32<<10)
 	}

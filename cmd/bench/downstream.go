@@ -15,6 +15,7 @@ import (
 func runDownstream(ctx context.Context, args []string, out io.Writer) error {
 	flags := newFlags()
 	listen := flags.String("listen", anyPort, "the loopback `address` to serve")
+	identity := tlsFlag(flags)
 	stdio := flags.Bool("stdio", false, "serve on stdin and stdout, until stdin closes")
 	folder := flags.String("catalogs", "", "serve this `folder`'s <id>.json at /mcp/<id>, in place of generated tools")
 	if err := parse(flags, args, 0); err != nil {
@@ -25,13 +26,13 @@ func runDownstream(ctx context.Context, args []string, out io.Writer) error {
 		return serveLines(os.Stdin, out)
 	}
 	if *folder == "" {
-		return serve(ctx, *listen, newDownstream(generatedCatalogs()), out)
+		return serve(ctx, *listen, *identity, newDownstream(generatedCatalogs()), out)
 	}
 	catalogs, err := readCatalogs(*folder)
 	if err != nil {
 		return err
 	}
-	return serve(ctx, *listen, newDownstream(catalogs), out)
+	return serve(ctx, *listen, *identity, newDownstream(catalogs), out)
 }
 
 // newDownstream is an MCP server of both eras that does as little as it can.
@@ -55,14 +56,19 @@ func (c catalog) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	buffer := replyBuffers.Get().(*[]byte)
 	defer replyBuffers.Put(buffer)
-	*buffer = c.answer((*buffer)[:0], body)
-	if len(*buffer) == 0 {
+	message := parseRequest(body)
+	switch *buffer = c.answer((*buffer)[:0], message); {
+	case len(*buffer) == 0:
 		w.WriteHeader(http.StatusAccepted)
-		return
+	case message.Params.Arguments.Stream:
+		w.Header().Set("Content-Type", "text/event-stream")
+		_, _ = fmt.Fprintf(w, "event: message\ndata: %s\n\n", *buffer)
+		_ = http.NewResponseController(w).Flush()
+	default:
+		w.Header().Set("Content-Type", "application/json")
+		w.Header().Set("Content-Length", strconv.Itoa(len(*buffer)))
+		_, _ = w.Write(*buffer)
 	}
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Content-Length", strconv.Itoa(len(*buffer)))
-	_, _ = w.Write(*buffer)
 }
 
 func serveLines(in io.Reader, out io.Writer) error {
@@ -70,7 +76,7 @@ func serveLines(in io.Reader, out io.Writer) error {
 	lines.Buffer(nil, maxBodyBytes)
 	var reply []byte
 	for lines.Scan() {
-		if reply = workTools.answer(reply[:0], lines.Bytes()); len(reply) == 0 {
+		if reply = workTools.answer(reply[:0], parseRequest(lines.Bytes())); len(reply) == 0 {
 			continue
 		}
 		reply = append(reply, '\n')
@@ -98,10 +104,17 @@ const (
 	cacheHint  = `"ttlMs":3600000,"cacheScope":"public"`
 )
 
+// parseRequest gives a malformed message no method.
+func parseRequest(message []byte) (r request) {
+	if json.Unmarshal(message, &r) != nil {
+		r.Method = ""
+	}
+	return r
+}
+
 // answer appends the reply to one message, or nothing to a notification.
-func (c catalog) answer(reply, message []byte) []byte {
-	var r request
-	if err := json.Unmarshal(message, &r); err != nil {
+func (c catalog) answer(reply []byte, r request) []byte {
+	if r.Method == "" {
 		return appendError(reply, r.ID, -32600, "invalid request")
 	}
 	if r.ID == nil {
@@ -120,10 +133,9 @@ func (c catalog) answer(reply, message []byte) []byte {
 		result = append(append(append(result, `"tools":`...), c.tools...), ","+cacheHint...)
 	case "tools/call":
 		var ok bool
-		if result, ok = appendWork(append(result, `"content":[{"type":"text","text":`...), r.Params.Name, r.Params.Arguments); !ok {
+		if result, ok = appendWork(result, r.Params.Name, r.Params.Arguments); !ok {
 			return appendError(reply, r.ID, -32602, "unknown tool or bad arguments")
 		}
-		result = append(result, "}]"...)
 	default:
 		return appendError(reply, r.ID, -32601, "method not found")
 	}

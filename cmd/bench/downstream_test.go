@@ -37,17 +37,17 @@ func TestDownstreamAnswersTheSDKClient(t *testing.T) {
 			if tools := must(session.ListTools(t.Context(), nil)).Tools; len(tools) != workTools.count {
 				t.Errorf("%d tools", len(tools))
 			}
-			call := func(c toolCall) (*mcp.CallToolResult, error) {
-				return session.CallTool(t.Context(), &mcp.CallToolParams{Name: c.tool, Arguments: json.RawMessage(c.args)})
+			call := func(c operation) (*mcp.CallToolResult, error) {
+				return session.CallTool(t.Context(), &mcp.CallToolParams{Name: c.name, Arguments: json.RawMessage(c.args)})
 			}
-			for _, c := range []toolCall{smallRead(1), smallWrite(2), largeRead(3), {"rows", `{"count":1000}`, rowsText(maxRows)}} {
-				if got := must(call(c)).Content[0].(*mcp.TextContent).Text; got != c.want {
-					t.Errorf("%s %s = %.80q", c.tool, c.args, got)
+			for _, c := range []operation{smallRead(1), smallWrite(2), largeRead(3), streamed(smallRead)(4), document{structuredKind, 5000}.read()} {
+				if got := must(call(c)).Content[0].(*mcp.TextContent).Text; got != c.want[0] {
+					t.Errorf("%s %s = %.80q", c.name, c.args, got)
 				}
 			}
-			for _, c := range []toolCall{{"rows", `{"count":1001}`, ""}, {"echo", `{"text":1}`, ""}, {"other", `{}`, ""}} {
+			for _, c := range []operation{toolCall("rows", `{"count":10001}`), toolCall("echo", `{"text":1}`), toolCall("other", `{}`)} {
 				if _, err := call(c); err == nil {
-					t.Errorf("%s %s succeeded", c.tool, c.args)
+					t.Errorf("%s %s succeeded", c.name, c.args)
 				}
 			}
 		}
@@ -69,8 +69,22 @@ func TestRowsHaveTheSizeAndSumThatCasesExpect(t *testing.T) {
 			sum += row.Amount
 		}
 	}
-	if got, want := reducingProgram(5).want, program("", sum).want; got != want {
+	if got, want := reducingProgram(500)(5).want[0], program("", sum).want[0]; got != want {
 		t.Errorf("the program expects %s, but the rows give %s", got, want)
+	}
+}
+
+func TestDocumentsAreValidAndNearTheirSize(t *testing.T) {
+	t.Parallel()
+	for _, kind := range []string{jsonKind, proseKind, leakyKind} {
+		d := document{kind, 100_000}
+		text := d.text()
+		if len(text) > d.Bytes || len(text) < d.Bytes-2000 || text != d.text() || !strings.Contains(text, "東京") {
+			t.Errorf("%s: %d bytes: %.200s", kind, len(text), text)
+		}
+		if json.Valid([]byte(text)) == (kind == proseKind) || strings.Contains(text, downstreamSecret) != (kind == leakyKind) {
+			t.Errorf("%s is of another kind: %.200s", kind, text)
+		}
 	}
 }
 
@@ -88,7 +102,7 @@ func TestSearchesAskForEachOfTenThousandTools(t *testing.T) {
 	}
 	listed := len(unasked)
 	for n := range int64(20_000) {
-		delete(unasked, toolSearch(n).want)
+		delete(unasked, toolSearch(10_000, "")(n).want[0])
 	}
 	if listed != 10_000 || len(unasked) > 0 {
 		t.Errorf("%d tools, of which %d are never asked for", listed, len(unasked))
@@ -99,6 +113,9 @@ func TestRelayCarriesEveryCase(t *testing.T) {
 	t.Parallel()
 	url := listen(t, newRelay(must(loopbackURL(listen(t, newDownstream(nil))))))
 	for _, c := range allCases() {
+		if c.direct == nil || c.smaller != "" {
+			continue
+		}
 		if calls := driveBriefly(t, endpoint{url: url, era: c.era}, 2, c.direct); calls.failed > 0 || len(calls.latencies) < 2 {
 			t.Errorf("%s: %d good, %d failed: %v", c.name, len(calls.latencies), calls.failed, calls.cause)
 		}

@@ -5,21 +5,11 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
 // maxFailures ends a caller, so that a broken subject is not hammered.
 const maxFailures = 5
-
-// workload makes the call numbered n.
-type workload func(n int64) toolCall
-
-// callsMade numbers calls across the whole run, so that no subject sees one twice.
-var callsMade atomic.Int64
-
-// nextCall's numbers all have ten digits, so none contains another.
-func (w workload) nextCall() toolCall { return w(1_000_000_000 + callsMade.Add(1)) }
 
 // tally is what came of some calls. A failed call is never repeated.
 type tally struct {
@@ -74,9 +64,9 @@ func (group callers) drive(ctx context.Context, work workload, length time.Durat
 
 func (c *client) drive(ctx context.Context, work workload) (t tally) {
 	for {
-		call := work.nextCall()
+		op := work.next()
 		start := time.Now()
-		if err := c.call(call); err != nil {
+		if err := c.perform(op); err != nil {
 			t.failed++
 			t.cause = cmp.Or(t.cause, err)
 		} else {

@@ -66,13 +66,10 @@ func TestDriverCountsEachCallThatAnSDKServerRuns(t *testing.T) {
 				ran.Add(1)
 				return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: in["text"]}}}, nil, nil
 			}))
-			e := endpoint{url, []string{"X-Key: k"}, c.era}
+			e := endpoint{url: url, headers: []string{"X-Key: k"}, era: c.era}
 			calls := driveBriefly(t, e, 3, workload(smallRead).prefixed("x_"))
 			if good := int64(len(calls.latencies)); calls.failed > 0 || good < 3 || good != ran.Load() {
 				t.Errorf("%d good of %d run; %d failed: %v", good, ran.Load(), calls.failed, calls.cause)
-			}
-			if listed, unlisted := offers(e, "x_echo"), offers(e, programTool); listed != nil || !errors.Is(unlisted, errNotOffered) {
-				t.Errorf("offers = %v and %v", listed, unlisted)
 			}
 		})
 	}
@@ -98,13 +95,13 @@ func TestCheckerRefusesEachDamageAfterAGoodReply(t *testing.T) {
 	const good = `{"jsonrpc":"2.0","id":ID,"result":{"content":[{"type":"text","text":"a \"row\""}],"isError":false}}`
 	var c checker
 	check := func(reply, id, want string) error {
-		return c.check([]byte(strings.Replace(reply, "ID", id, 1)), id, want)
+		return c.check([]byte(strings.Replace(reply, "ID", id, 1)), id, operation{want: []string{want}, never: "secret"})
 	}
 	if err := errors.Join(check(good, "71", `"row"`), check(good, "72", `"row"`)); err != nil {
 		t.Fatal(err)
 	}
 	for _, damage := range [][2]string{
-		{"ID", "72"}, {"false", "true "}, {"row", "raw"}, {`"result"`, `"error" `}, {"}}", "} "}, {`{"jsonrpc"`, `["jsonrpc"`}, {good, ""},
+		{"ID", "72"}, {"false", "true "}, {"row", "raw"}, {"a ", "secret "}, {`"result"`, `"error" `}, {"}}", "} "}, {`{"jsonrpc"`, `["jsonrpc"`}, {good, ""},
 	} {
 		if check(strings.Replace(good, damage[0], damage[1], 1), "73", `"row"`) == nil {
 			t.Errorf("a reply with %s in place of %s passed", damage[1], damage[0])
@@ -127,7 +124,7 @@ func TestOnlyLoopbackURLsAreAccepted(t *testing.T) {
 	t.Parallel()
 	for raw, want := range map[string]bool{
 		"http://127.0.0.1:80/mcp": true, "http://[::1]:80/mcp": true, "http://localhost:80/mcp": true,
-		"http://192.0.2.1:80/mcp": false, "http://example.com:80/mcp": false, "http://:80/mcp": false, "https://127.0.0.1:80/mcp": false, "": false,
+		"http://192.0.2.1:80/mcp": false, "http://example.com:80/mcp": false, "http://:80/mcp": false, "https://127.0.0.1:80/mcp": true, "": false,
 	} {
 		if _, err := loopbackURL(raw); (err == nil) != want {
 			t.Errorf("%q: %v", raw, err)

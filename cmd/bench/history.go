@@ -166,7 +166,7 @@ func (h *historyBench) timeWhole(ctx context.Context, goal target, args ...strin
 // measureCalls compares the store with one that has the same configuration and no calls.
 func (h *historyBench) measureCalls(ctx context.Context) {
 	folders := [2]string{filepath.Join(h.folder, "empty"), h.data}
-	work, _ := benchCase{direct: smallRead}.throughGateway()
+	work := viaMeta(smallRead)
 	var starts [2][]float64
 	problem := h.list(ctx, folders[0])
 	if problem == nil {
@@ -186,9 +186,10 @@ func (h *historyBench) measureCalls(ctx context.Context) {
 		if err == nil {
 			defer g.stop()
 		}
-		subjects[i] = &subject{endpoint: g.endpoint("", legacy), pid: g.pid, work: work, err: err}
+		subjects[i] = &subject{endpoint: g.endpoint("", legacy), pid: g.pid, callers: manyCallers, work: work, err: err}
+		defer subjects[i].close()
 	}
-	compare(ctx, subjects, 32, h.rounds, h.length)
+	compare(ctx, subjects, h.rounds, h.length)
 	h.addRatio("CPU of a small call", "µs", subjects[0].medians().CPU, subjects[1].medians().CPU, cmp.Or(subjects[0].problem(), subjects[1].problem()))
 }
 
@@ -213,6 +214,6 @@ func (h *historyBench) firstCall(ctx context.Context, data string, work workload
 		return 0, err
 	}
 	defer c.close()
-	err = c.call(work.nextCall())
+	err = c.perform(work.next())
 	return time.Since(g.started), err
 }

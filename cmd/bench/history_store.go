@@ -100,14 +100,6 @@ func largeConfig(connectors object, ids []string) object {
 	}
 }
 
-func writeJSON(path string, value any) error {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(path, encoded, 0o600)
-}
-
 func (h *historyBench) serve(ctx context.Context, data string) (g gateway, err error) {
 	g = gateway{token: tokenOf("person-000"), started: time.Now()}
 	g.server, err = h.start(ctx, h.connecta, "serve", "--config", h.config, "--data", data, "--listen", anyPort)
@@ -163,12 +155,8 @@ func (h *historyBench) command(ctx context.Context, out io.Writer, args ...strin
 // peakMemory watches a process's high-water mark. The one that its exit reports may be its parent's.
 func peakMemory(ctx context.Context, pid int) (mib float64) {
 	for pause(ctx, 50*time.Millisecond) == nil {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // it may have exited
-		var kib float64
-		if _, rest, found := strings.Cut(string(status), "VmHWM:"); found {
-			_, _ = fmt.Sscan(rest, &kib)
-		}
-		mib = max(mib, kib/1024)
+		_, peak, _ := memoryOf(pid)
+		mib = max(mib, peak)
 	}
 	return mib
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"net"
@@ -32,15 +33,19 @@ func loopback(hostPort string) (string, error) {
 
 func loopbackURL(raw string) (*url.URL, error) {
 	parsed, err := url.Parse(raw)
-	if err != nil || parsed.Scheme != "http" {
-		return nil, fmt.Errorf("%q is not an http:// URL", raw)
+	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return nil, fmt.Errorf("%q is not an HTTP URL", raw)
 	}
 	parsed.Host, err = loopback(parsed.Host)
 	return parsed, err
 }
 
+func tlsFlag(flags *flag.FlagSet) *string {
+	return flags.String("tls", "", "serve TLS, with the certificate and key in this PEM `file`")
+}
+
 // serve prints the server's MCP URL, then answers until ctx ends.
-func serve(ctx context.Context, listen string, handler http.Handler, out io.Writer) error {
+func serve(ctx context.Context, listen, identity string, handler http.Handler, out io.Writer) error {
 	address, err := loopback(listen)
 	if err != nil {
 		return err
@@ -51,8 +56,14 @@ func serve(ctx context.Context, listen string, handler http.Handler, out io.Writ
 	}
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
-	fmt.Fprintf(out, "http://%s/mcp\n", listener.Addr())
-	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+	if identity == "" {
+		fmt.Fprintf(out, "http://%s/mcp\n", listener.Addr())
+		err = server.Serve(listener)
+	} else {
+		fmt.Fprintf(out, "https://%s/mcp\n", listener.Addr())
+		err = server.ServeTLS(listener, identity, identity)
+	}
+	if !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
 	return nil

@@ -3,12 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 )
-
-var errNotOffered = errors.New("not offered")
 
 // subject is one side of a comparison, and what has been measured of it.
 type subject struct {
@@ -16,9 +13,12 @@ type subject struct {
 	endpoint endpoint
 	pid      int
 	work     workload
-	isPeer   bool
+	callers  int
+	group    callers
 
 	rounds []figures
+	// used is what its processes had used when they were last quiet.
+	used resources
 	// err is why there are no more rounds.
 	err    error
 	failed int
@@ -35,41 +35,44 @@ type figures struct {
 
 // compare takes the subjects in turn, starting each round with a different one,
 // so that a machine that speeds up or slows down favours none.
-func compare(ctx context.Context, subjects []*subject, callers, rounds int, length time.Duration) {
+// The subjects stay connected until they are closed.
+func compare(ctx context.Context, subjects []*subject, rounds int, length time.Duration) {
 	for round := range rounds {
 		for i := range subjects {
 			if s := subjects[(round+i)%len(subjects)]; s.err == nil {
-				s.err = cmp.Or(ctx.Err(), s.round(ctx, callers, length))
+				s.err = cmp.Or(ctx.Err(), s.round(ctx, length))
 			}
 		}
 	}
 }
 
-// round warms the subject up, then measures it from one quiet spell to the next.
-func (s *subject) round(ctx context.Context, callers int, length time.Duration) error {
-	group, err := connectAll(s.endpoint, callers)
-	if err != nil {
+// round measures the subject from one quiet spell to the next. The first warms it up.
+func (s *subject) round(ctx context.Context, length time.Duration) (err error) {
+	if s.group == nil {
+		if s.group, err = connectAll(s.endpoint, s.callers); err != nil {
+			return err
+		}
+		if err = s.count(s.group.drive(ctx, s.work, length/2)); err == nil {
+			_, err = settledTree(ctx, s.pid)
+		}
+	}
+	before, readErr := treeUsage(s.pid)
+	if err = cmp.Or(err, readErr); err != nil {
 		return err
 	}
-	defer group.close()
-	if err := s.count(group.drive(ctx, s.work, length/4)); err != nil {
-		return err
-	}
-	before, err := settledTree(ctx, s.pid)
-	if err != nil {
-		return err
-	}
-	calls := group.drive(ctx, s.work, length)
-	after, err := settledTree(ctx, s.pid)
+	calls := s.group.drive(ctx, s.work, length)
+	s.used, err = settledTree(ctx, s.pid)
 	if err = cmp.Or(s.count(calls), err); err != nil {
 		return err
 	}
-	if after.cpu <= before.cpu {
-		return fmt.Errorf("process %d used no CPU: check the id, or lengthen the round", s.pid)
+	if s.used.cpu <= before.cpu {
+		return fmt.Errorf("process %d used no CPU: check the id", s.pid)
 	}
-	s.rounds = append(s.rounds, calls.figures(after.cpu-before.cpu))
+	s.rounds = append(s.rounds, calls.figures(s.used.cpu-before.cpu))
 	return nil
 }
+
+func (s *subject) close() { s.group.close() }
 
 // count notes failed calls. It is an error if no call was good.
 func (s *subject) count(calls tally) error {
@@ -106,18 +109,4 @@ func (s *subject) problem() error {
 		return fmt.Errorf("%d calls, such as: %w", s.failed, s.cause)
 	}
 	return s.err
-}
-
-// offers returns errNotOffered unless the endpoint lists the tool.
-func offers(e endpoint, tool string) error {
-	c, err := connect(e)
-	if err != nil {
-		return err
-	}
-	defer c.close()
-	listed, err := c.lists(tool)
-	if err == nil && !listed {
-		return errNotOffered
-	}
-	return err
 }

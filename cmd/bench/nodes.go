@@ -88,7 +88,7 @@ func (b nodesBench) measureLoad(ctx context.Context, row nodesRow) (nodesRow, er
 	}
 	key := make([]byte, keys.Size)
 	rand.Read(key)
-	config := b.config(plainSetup)
+	config := plainSetup.config(b.suite)
 	config["storage"], config["vault"] = object{"database": database}, object{"key": base64.StdEncoding.EncodeToString(key)}
 	nodes := make([]gateway, row.Nodes)
 	for i := range nodes {
@@ -97,11 +97,12 @@ func (b nodesBench) measureLoad(ctx context.Context, row nodesRow) (nodesRow, er
 		}
 		defer nodes[i].stop()
 	}
-	relay := &subject{endpoint: endpoint{url: b.relay.url, era: legacy}, pid: b.relay.pid, work: smallRead}
+	relay := &subject{endpoint: endpoint{url: b.relay.url, era: legacy}, pid: b.relay.pid, callers: row.Callers, work: smallRead}
+	defer relay.close()
 	var rounds []nodesRow
 	for range b.rounds {
 		round, err := b.round(ctx, nodes, row.Callers)
-		if err = cmp.Or(err, relay.round(ctx, row.Callers, b.length), relay.problem()); err != nil {
+		if err = cmp.Or(err, relay.round(ctx, b.length), relay.problem()); err != nil {
 			return row, err
 		}
 		rounds = append(rounds, round)
@@ -130,7 +131,7 @@ func (b nodesBench) round(ctx context.Context, nodes []gateway, each int) (row n
 			return row, err
 		}
 	}
-	work, _ := benchCase{direct: smallRead}.throughGateway()
+	work := viaMeta(smallRead)
 	warmUp := all.drive(ctx, work, b.length/4)
 	nodesBefore, databaseBefore, errBefore := b.spent(ctx, nodes)
 	calls := all.drive(ctx, work, b.length)

@@ -11,14 +11,15 @@ import (
 type peer struct {
 	name, url string
 	pid       int
+	behind    string // the name of a setup
 	prefix    string // of its names for the downstream's tools
 	headers   []string
 }
 
-const peerSyntax = "NAME=URL,pid=N[,prefix=TEXT][,header=Name: value]"
+const peerSyntax = "NAME=URL,pid=N[,behind=http|stdio][,prefix=TEXT][,header=Name: value]"
 
 func parsePeer(text string) (peer, error) {
-	var p peer
+	p := peer{behind: plainSetup.name}
 	parts := strings.Split(text, ",")
 	if p.name, p.url, _ = strings.Cut(parts[0], "="); p.name == "" || p.url == "" {
 		return p, errors.New("write " + peerSyntax)
@@ -27,6 +28,8 @@ func parsePeer(text string) (peer, error) {
 		switch key, value, _ := strings.Cut(part, "="); {
 		case key == "pid":
 			p.pid, _ = strconv.Atoi(value)
+		case key == "behind":
+			p.behind = value
 		case key == "prefix":
 			p.prefix = value
 		case key == "header" && strings.Contains(value, ":"):

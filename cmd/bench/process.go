@@ -16,22 +16,24 @@ const (
 	stopLimit  = 5 * time.Second
 )
 
-var mcpURL = regexp.MustCompile(`http://127\.0\.0\.1:\d+/mcp`)
+var mcpURL = regexp.MustCompile(`https?://127\.0\.0\.1:\d+/mcp`)
 
 // server is a child process that serves MCP.
 type server struct {
 	url string
 	pid int
+	// printed is its output up to the URL.
+	printed string
 	// stop returns once the process has gone. It may be called again.
 	stop func()
 }
 
 // startServer runs a command and waits for it to print its URL.
-func startServer(ctx context.Context, binary string, args ...string) (server, error) {
+func startServer(ctx context.Context, env []string, binary string, args ...string) (server, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	output, input := io.Pipe()
 	cmd := exec.CommandContext(ctx, binary, args...)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = input, os.Stderr, stopLimit
+	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = env, input, os.Stderr, stopLimit
 	cmd.Cancel = func() error {
 		if cmd.Process.Signal(os.Interrupt) != nil {
 			return cmd.Process.Kill() // Windows has no interrupt
@@ -51,7 +53,7 @@ func startServer(ctx context.Context, binary string, args ...string) (server, er
 	s := server{pid: cmd.Process.Pid, stop: func() { cancel(); <-gone }}
 	defer time.AfterFunc(startLimit, cancel).Stop()
 	for lines := bufio.NewScanner(output); s.url == "" && lines.Scan(); {
-		s.url = mcpURL.FindString(lines.Text())
+		s.url, s.printed = mcpURL.FindString(lines.Text()), s.printed+lines.Text()+"\n"
 	}
 	go func() { _, _ = io.Copy(io.Discard, output) }()
 	if s.url == "" {

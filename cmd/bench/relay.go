@@ -13,6 +13,7 @@ import (
 func runRelay(ctx context.Context, args []string, out io.Writer) error {
 	flags := newFlags()
 	listen := flags.String("listen", anyPort, "the loopback `address` to serve")
+	identity := tlsFlag(flags)
 	to := flags.String("to", "", "the downstream's `URL`")
 	if err := parse(flags, args, 0); err != nil {
 		return err
@@ -21,7 +22,7 @@ func runRelay(ctx context.Context, args []string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return serve(ctx, *listen, newRelay(target), out)
+	return serve(ctx, *listen, *identity, newRelay(target), out)
 }
 
 // newRelay is the yardstick: a well-tuned reverse proxy that reads no MCP,

@@ -1,20 +1,24 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
 // The verdicts.
 const (
-	metAim     = "met the aim"
-	met        = "met"
-	missed     = "missed"
-	failed     = "failed"
-	notOffered = "not offered"
+	metAim = "met the aim"
+	met    = "met"
+	missed = "missed"
+	failed = "failed"
 )
 
 type report struct {
@@ -23,15 +27,32 @@ type report struct {
 	Start      []startRow `json:"start,omitempty"`
 }
 
+// heading is what the rows of a case say of it.
+type heading struct {
+	Case         string `json:"case"`
+	about, group string
+	// Growth is the cost over that of the case's smaller twin, whose job is smaller by Scale.
+	Growth float64 `json:"growth,omitempty"`
+	Scale  float64 `json:"scale,omitempty"`
+}
+
 type callRow struct {
-	Case    string `json:"case"`
-	Subject string `json:"subject"`
-	Peer    bool   `json:"peer,omitempty"`
+	heading
+	Callers int `json:"callers"`
 	figures
-	// Ratio is the subject's CPU per call over that of the subject named Against.
-	Ratio   float64 `json:"ratio,omitempty"`
-	Against string  `json:"against"`
+	PeakMiB float64 `json:"peakMiB"`
+	// Ratio is the CPU per call over that of the subject named Against.
+	Ratio   float64   `json:"ratio,omitempty"`
+	Against string    `json:"against,omitempty"`
+	Peers   []peerRow `json:"peers,omitempty"`
 	judgement
+}
+
+type peerRow struct {
+	Name string `json:"name"`
+	figures
+	Ratio   float64 `json:"ratio,omitempty"`
+	Problem string  `json:"problem,omitempty"`
 }
 
 type startRow struct {
@@ -50,8 +71,6 @@ type judgement struct {
 func judge(value float64, goal target, problem error) judgement {
 	j := judgement{Target: goal}
 	switch {
-	case errors.Is(problem, errNotOffered):
-		j.Verdict = notOffered
 	case problem != nil:
 		j.Verdict, j.Problem = failed, problem.Error()
 	case goal == target{} || value == 0:
@@ -65,13 +84,33 @@ func judge(value float64, goal target, problem error) judgement {
 	return j
 }
 
-func newCallRow(name string, s, yardstick *subject, goal target) callRow {
-	row := callRow{Case: name, Subject: s.name, Peer: s.isPeer, figures: s.medians(), Against: yardstick.name}
-	if base := yardstick.medians().CPU; base > 0 {
-		row.Ratio = row.CPU / base
+// over is zero if either figure is unknown.
+func over(value, base float64) float64 {
+	if base == 0 {
+		return 0
 	}
-	row.judgement = judge(row.Ratio, goal, s.problem())
-	return row
+	return value / base
+}
+
+func (r *report) add(c benchCase, measured contest) {
+	ours, yardstick := measured.ours, cmp.Or(measured.yardstick, &subject{})
+	base := yardstick.medians().CPU
+	row := callRow{
+		heading: heading{Case: c.name, about: c.about, group: c.group, Scale: c.scale},
+		Callers: c.callers, figures: ours.medians(), PeakMiB: ours.used.peakMiB, Against: yardstick.name,
+	}
+	row.Ratio = over(row.CPU, base)
+	row.judgement = judge(row.Ratio, c.target, errors.Join(ours.problem(), yardstick.problem()))
+	for _, p := range measured.peers {
+		theirs := p.medians()
+		row.Peers = append(row.Peers, peerRow{p.name, theirs, over(theirs.CPU, base), judge(0, target{}, p.problem()).Problem})
+	}
+	for _, earlier := range r.Calls {
+		if earlier.Case == c.smaller {
+			row.Growth = over(row.CPU, earlier.CPU)
+		}
+	}
+	r.Calls = append(r.Calls, row)
 }
 
 // outcome is an error if anything but a peer failed or, with check, missed its target.
@@ -83,9 +122,7 @@ func (r report) outcome(check bool) error {
 		}
 	}
 	for _, row := range r.Calls {
-		if !row.Peer {
-			note(row.Case+", "+row.Subject, row.judgement)
-		}
+		note(row.Case, row.judgement)
 	}
 	for _, row := range r.Start {
 		note(row.Measure, row.judgement)
@@ -95,22 +132,82 @@ func (r report) outcome(check bool) error {
 
 func (r report) markdown() string {
 	var calls, start [][]string
-	for _, row := range r.Calls {
-		ratio := number("%.2f×", row.Ratio)
-		if ratio != "" && row.Against != "relay" {
-			ratio += " of " + row.Against
+	for i, row := range r.Calls {
+		if i == 0 || row.group != r.Calls[i-1].group {
+			calls = append(calls, []string{"**" + row.group + "**"})
 		}
-		calls = append(calls, append([]string{
-			row.Case, row.Subject, number("%.0f", row.CPU), ratio,
-			number("%.0f", row.PerSecond), number("%.2f", row.P50), number("%.2f", row.P99),
-		}, row.cells("%g×")...))
+		calls = append(calls, row.cells())
 	}
 	for _, row := range r.Start {
-		start = append(start, append([]string{row.Measure, number("%.0f", row.Value)}, row.cells("%g")...))
+		start = append(start, []string{row.Measure, figure(row.Value), row.brief("%g")})
 	}
 	return r.Conditions + "\n" +
-		table([]string{"Case", "Subject", "CPU µs/call", "× relay", "Calls/s", "p50 ms", "p99 ms", "Must", "Aim", "Verdict"}, calls) +
-		table([]string{"Measure", "connecta", "Must", "Aim", "Verdict"}, start)
+		table([]string{"Case", "What", "Callers", "CPU µs", "Per second", "p99 ms", "Peak MiB", "Growth", "connecta", "Peer", "Target"}, calls) +
+		table([]string{"Measure", "connecta", "Target"}, start)
+}
+
+func (row callRow) cells() []string {
+	ratio := times(row.Ratio)
+	if ratio != "" && row.Against != "relay" {
+		ratio += " its own"
+	}
+	var peers []string
+	for _, p := range row.Peers {
+		if p.Problem != "" {
+			peers = append(peers, "fails")
+		} else {
+			peers = append(peers, times(p.Ratio))
+		}
+	}
+	return []string{
+		"`" + row.Case + "`", row.about, fmt.Sprint(row.Callers), figure(row.CPU), figure(row.PerSecond), figure(row.P99), figure(row.PeakMiB),
+		row.growth(), ratio, strings.Join(peers, ", "), row.brief("%g×"),
+	}
+}
+
+// growth is bold if the cost grew faster than the job.
+func (h heading) growth() string {
+	if h.Growth == 0 {
+		return ""
+	}
+	text := fmt.Sprintf("%.1f× for %g×", h.Growth, h.Scale)
+	if h.Growth > h.Scale {
+		return "**" + text + "**"
+	}
+	return text
+}
+
+// brief is the target, and the verdict if it is bad.
+func (j judgement) brief(format string) string {
+	switch goal := number(format, j.Target.Must); j.Verdict {
+	case failed:
+		return "**failed:** " + j.Problem
+	case missed:
+		return goal + ", **missed**"
+	default:
+		return goal
+	}
+}
+
+var english = message.NewPrinter(language.English)
+
+// figure has no more digits than a round can tell.
+func figure(value float64) string {
+	switch {
+	case value < 10:
+		return number("%.1f", value)
+	case value < 1000:
+		return number("%.0f", value)
+	}
+	unit := math.Pow10(int(math.Log10(value)) - 2)
+	return english.Sprintf("%.0f", math.Round(value/unit)*unit)
+}
+
+func times(ratio float64) string {
+	if ratio >= 10 {
+		return figure(ratio) + "×"
+	}
+	return number("%.2f×", ratio)
 }
 
 func (j judgement) cells(format string) []string {

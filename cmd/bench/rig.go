@@ -2,7 +2,7 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
+	"crypto/x509"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -14,18 +14,17 @@ import (
 )
 
 const (
-	// workConnector serves workTools, also through the pool named nativePool.
-	workConnector = "bench"
-	nativePool    = "native"
-	catalogsLimit = time.Minute
+	connectaPackage = "github.com/connecta/connecta/cmd/connecta"
+	catalogsLimit   = time.Minute
 )
-
-type object = map[string]any
 
 // rig owns the processes and files of one run.
 type rig struct {
 	self, connecta, folder string
-	servers                []server
+	// identity is the PEM file of those that serve TLS. It is all that the processes trust.
+	identity string
+	trust    *x509.CertPool
+	servers  []server
 }
 
 // newRig builds connecta, unless it is given a binary.
@@ -38,17 +37,33 @@ func newRig(ctx context.Context, connecta string) (*rig, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &rig{self: self, connecta: connecta, folder: folder}
-	if connecta == "" {
-		fmt.Fprintln(os.Stderr, "building connecta")
-		r.connecta = filepath.Join(folder, "connecta.exe") // Windows needs the suffix, and others allow it
-		build := exec.CommandContext(ctx, "go", "build", "-o", r.connecta, "github.com/connecta/connecta/cmd/connecta")
-		if output, err := build.CombinedOutput(); err != nil {
-			r.close()
-			return nil, fmt.Errorf("building connecta (run in its checkout, or pass -connecta): %w\n%s", err, output)
-		}
+	r := &rig{self: self, connecta: connecta, folder: folder, identity: filepath.Join(folder, "identity.pem")}
+	if r.trust, err = writeIdentity(r.identity); err == nil && connecta == "" {
+		r.connecta, err = build(ctx, folder)
+	}
+	if err != nil {
+		r.close()
+		return nil, err
 	}
 	return r, nil
+}
+
+func build(ctx context.Context, folder string, flags ...string) (binary string, err error) {
+	binary = filepath.Join(folder, "connecta.exe") // Windows needs the suffix, and others allow it
+	fmt.Fprintln(os.Stderr, "building", binary)
+	args := slices.Concat([]string{"build", "-o", binary}, flags, []string{connectaPackage})
+	if output, err := exec.CommandContext(ctx, "go", args...).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building connecta (run in its checkout, or pass -connecta): %w\n%s", err, output)
+	}
+	return binary, nil
+}
+
+func writeJSON(path string, value any) error {
+	encoded, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, encoded, 0o600)
 }
 
 func (r *rig) close() {
@@ -59,7 +74,7 @@ func (r *rig) close() {
 }
 
 func (r *rig) start(ctx context.Context, binary string, args ...string) (server, error) {
-	s, err := startServer(ctx, binary, args...)
+	s, err := startServer(ctx, append(os.Environ(), "SSL_CERT_FILE="+r.identity), binary, args...)
 	if err == nil {
 		r.servers = append(r.servers, s)
 	}
@@ -69,56 +84,36 @@ func (r *rig) start(ctx context.Context, binary string, args ...string) (server,
 // gateway is a running connecta.
 type gateway struct {
 	server
-	token   string
-	started time.Time
+	config, data string // its file and folder
+	token        string
+	trust        *x509.CertPool
+	started      time.Time
 }
 
 func (g gateway) endpoint(path, era string) endpoint {
-	return endpoint{url: g.url + path, headers: []string{"Authorization: Bearer " + g.token}, era: era}
+	return endpoint{url: g.url + path, headers: []string{"Authorization: Bearer " + g.token}, era: era, trust: g.trust}
 }
 
-// startGateway serves a configuration from a new data folder.
+// startGateway serves a configuration from a new data folder, which stopping it removes.
 func (r *rig) startGateway(ctx context.Context, config object) (gateway, error) {
 	folder, err := os.MkdirTemp(r.folder, "gateway-")
 	if err != nil {
 		return gateway{}, err
 	}
-	file, data := filepath.Join(folder, "connecta.json"), filepath.Join(folder, "data")
-	encoded, err := json.MarshalIndent(config, "", "  ")
+	g := gateway{config: filepath.Join(folder, "connecta.json"), data: filepath.Join(folder, "data"), trust: r.trust}
+	if err := writeJSON(g.config, config); err != nil {
+		return gateway{}, err
+	}
+	g.started = time.Now()
+	s, err := r.start(ctx, r.connecta, "serve", "--config", g.config, "--data", g.data, "--listen", anyPort)
 	if err != nil {
 		return gateway{}, err
 	}
-	if err := os.WriteFile(file, encoded, 0o600); err != nil {
-		return gateway{}, err
-	}
-	g := gateway{started: time.Now()}
-	if g.server, err = r.start(ctx, r.connecta, "serve", "--config", file, "--data", data, "--listen", anyPort); err != nil {
-		return gateway{}, err
-	}
-	token, err := os.ReadFile(filepath.Join(data, "owner.token"))
+	g.server = s
+	g.stop = func() { s.stop(); _ = os.RemoveAll(folder) }
+	token, err := os.ReadFile(filepath.Join(g.data, "owner.token"))
 	g.token = strings.TrimSpace(string(token))
 	return g, err
-}
-
-// remote is a connector with a secret, which the gateway must look for in every result.
-func remote(url string) object {
-	return object{"url": url, "auth": object{"type": "headers", "headers": object{"Authorization": "Bearer " + rand.Text()}}}
-}
-
-// catalogConnectors has a connector for each of a downstream's catalogs.
-func catalogConnectors(downstream string, ids []string) object {
-	connectors := object{}
-	for _, id := range ids {
-		connectors[id] = remote(downstream + "/" + id)
-	}
-	return connectors
-}
-
-// workConfig adds the work connector and its native pool to other connectors.
-func workConfig(work, connectors object) object {
-	connectors[workConnector] = work
-	pool := object{"tools": []string{workConnector}, "members": []string{"owner"}, "surface": "native"}
-	return object{"connectors": connectors, "pools": object{nativePool: pool}}
 }
 
 type searchPage struct {
@@ -128,13 +123,13 @@ type searchPage struct {
 }
 
 func (c *client) search(query string, limit int) (searchPage, error) {
-	call := toolCall{tool: "search_tools", args: fmt.Sprintf(`{"query":%s,"limit":%d}`, quote(query), limit)}
+	call := toolCall("search_tools", fmt.Sprintf(`{"query":%s,"limit":%d}`, quote(query), limit))
 	var result struct {
 		IsError           bool
 		Content           json.RawMessage
 		StructuredContent *searchPage
 	}
-	if err := c.request("tools/call", call.tool, call.params(), &result); err != nil {
+	if err := c.request(call, &result); err != nil {
 		return searchPage{}, err
 	}
 	if result.IsError || result.StructuredContent == nil {

@@ -59,7 +59,9 @@ func TestAFolderOfCatalogsIsServedByID(t *testing.T) {
 	t.Parallel()
 	folder := filepath.Dir(writeFile(t, "maps.json", `{"tools": [{"name": "geo/route", "inputSchema": {}}]}`))
 	url := listen(t, newDownstream(must(readCatalogs(folder))))
-	if err := offers(endpoint{url: url + "/maps", era: legacy}, "geo/route"); err != nil {
+	c := must(connect(endpoint{url: url + "/maps", era: legacy}))
+	defer c.close()
+	if err := c.perform(operation{method: "tools/list", want: []string{`"geo/route"`}}); err != nil {
 		t.Error(err)
 	}
 }

@@ -5,6 +5,14 @@ import (
 	"time"
 )
 
+// startCase measures start-up and idle memory, not calls.
+const startCase = "start"
+
+var (
+	startTarget  = target{150, 50} // ms
+	memoryTarget = target{60, 30}  // MiB
+)
+
 // idleAfter is how long after its first call a gateway counts as idle.
 const idleAfter = time.Second
 
@@ -32,7 +40,7 @@ func (s *suite) measureStart(ctx context.Context) []startRow {
 
 // startOnce times a first run, which also makes the store and the owner's token.
 func (s *suite) startOnce(ctx context.Context) (footprint, error) {
-	g, err := s.startGateway(ctx, s.config(plainSetup))
+	g, err := s.startGateway(ctx, plainSetup.config(s))
 	if err != nil {
 		return footprint{}, err
 	}
@@ -42,8 +50,7 @@ func (s *suite) startOnce(ctx context.Context) (footprint, error) {
 		return footprint{}, err
 	}
 	defer c.close()
-	work, _ := benchCase{direct: smallRead}.throughGateway()
-	if err := c.call(work.nextCall()); err != nil {
+	if err := c.perform(viaMeta(smallRead).next()); err != nil {
 		return footprint{}, err
 	}
 	took := time.Since(g.started)
@@ -51,5 +58,5 @@ func (s *suite) startOnce(ctx context.Context) (footprint, error) {
 		return footprint{}, err
 	}
 	idle, err := settledTree(ctx, g.pid)
-	return footprint{milliseconds(took), float64(idle.resident) / (1 << 20)}, err
+	return footprint{milliseconds(took), idle.residentMiB}, err
 }

@@ -2,7 +2,7 @@ package main
 
 import (
 	"fmt"
-	"os"
+	"maps"
 	"testing"
 	"testing/fstest"
 	"testing/synctest"
@@ -32,7 +32,7 @@ func TestMedian(t *testing.T) {
 	}
 }
 
-func TestTreeUsageAddsDescendantsOnly(t *testing.T) {
+func TestProcessTreeHasDescendantsOnly(t *testing.T) {
 	t.Parallel()
 	files := fstest.MapFS{"uptime": {}, "99/cmdline": {}}
 	for pid, parent := range map[int]int{1: 0, 10: 1, 11: 10, 12: 11, 20: 1} {
@@ -40,10 +40,10 @@ func TestTreeUsageAddsDescendantsOnly(t *testing.T) {
 			Data: fmt.Appendf(nil, "%d (a) b c) S %d 0 0 0 0 0 0 0 0 0 1 20 300 4000 0 0 0 0 0 0 5 0\n", pid, parent),
 		}
 	}
-	if got, want := must(treeUsage(files, 10)), (resources{3 * 4321 * tick, int64(3 * 5 * os.Getpagesize())}); got != want {
-		t.Errorf("got %+v, want %+v", got, want)
+	if got, want := must(processTree(files, 10)), (map[int]time.Duration{10: 4300 * tick, 11: 4300 * tick, 12: 4300 * tick}); !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
-	if _, err := treeUsage(files, 99); err == nil {
+	if _, err := processTree(files, 99); err == nil {
 		t.Error("a process that has gone was measured")
 	}
 }

@@ -14,25 +14,39 @@ const (
 	// tick is the unit of /proc's CPU times, on every Linux that Go supports.
 	tick = 10 * time.Millisecond
 	// Work put off until after a run counts, until a quiet spell or the limit.
-	quietSpell  = 250 * time.Millisecond
-	settleLimit = 5 * time.Second
+	// connecta's views wait 100 ms between batches.
+	quietSpell  = 150 * time.Millisecond
+	quietCPU    = 2 * time.Millisecond
+	settleLimit = 30 * quietSpell
 )
-
-var proc = os.DirFS("/proc")
 
 // resources is what a process and its descendants use.
 type resources struct {
-	cpu      time.Duration // includes descendants that have exited
-	resident int64         // bytes
+	cpu time.Duration // includes descendants that have exited
+	// Descendants add only the memory that is theirs alone now: workers share the binary's pages.
+	residentMiB, peakMiB float64
 }
 
-// treeUsage reads the use of a process tree from Linux's /proc.
-func treeUsage(proc fs.FS, root int) (resources, error) {
+// treeUsage reads the use of a process tree from Linux.
+func treeUsage(root int) (total resources, err error) {
+	tree, err := processTree(os.DirFS("/proc"), root)
+	for pid, ofExited := range tree {
+		resident, peak, private := memoryOf(pid)
+		if pid != root {
+			resident, peak = private, private
+		}
+		total = resources{total.cpu + ofExited + cpuClock(pid), total.residentMiB + resident, total.peakMiB + peak}
+	}
+	return total, err
+}
+
+// processTree maps a process and each of its descendants to the CPU time of its children that have exited.
+func processTree(proc fs.FS, root int) (map[int]time.Duration, error) {
 	entries, err := fs.ReadDir(proc, ".")
 	if err != nil {
-		return resources{}, err
+		return nil, err
 	}
-	own, children := map[int]resources{}, map[int][]int{}
+	all, children := map[int]time.Duration{}, map[int][]int{}
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
 		if err != nil {
@@ -40,38 +54,45 @@ func treeUsage(proc fs.FS, root int) (resources, error) {
 		}
 		// A process may exit between the listing and the read.
 		stat, _ := fs.ReadFile(proc, entry.Name()+"/stat")
-		if parent, used, ok := parseStat(string(stat)); ok {
-			own[pid], children[parent] = used, append(children[parent], pid)
+		if parent, ofExited, ok := parseStat(string(stat)); ok {
+			all[pid], children[parent] = ofExited, append(children[parent], pid)
 		}
 	}
-	if _, ok := own[root]; !ok {
-		return resources{}, fmt.Errorf("process %d is not running", root)
+	if _, ok := all[root]; !ok {
+		return nil, fmt.Errorf("process %d is not running", root)
 	}
-	var total resources
-	for tree, i := []int{root}, 0; i < min(len(tree), len(own)); i++ {
-		total.cpu += own[tree[i]].cpu
-		total.resident += own[tree[i]].resident
-		tree = append(tree, children[tree[i]]...)
+	tree := map[int]time.Duration{}
+	for queue, i := []int{root}, 0; i < min(len(queue), len(all)); i++ {
+		tree[queue[i]] = all[queue[i]]
+		queue = append(queue, children[queue[i]]...)
 	}
-	return total, nil
+	return tree, nil
 }
 
 // parseStat takes its field numbers from proc_pid_stat(5). The second field, the
 // name, may hold spaces and brackets.
-func parseStat(stat string) (parent int, used resources, ok bool) {
-	const first, ppid, utime, stime, cutime, cstime, rss = 3, 4, 14, 15, 16, 17, 24
+func parseStat(stat string) (parent int, ofExited time.Duration, ok bool) {
+	const first, ppid, cutime, cstime = 3, 4, 16, 17
 	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
-	if len(fields) <= rss-first {
-		return 0, resources{}, false
+	if len(fields) <= cstime-first {
+		return 0, 0, false
 	}
-	field := func(number int) int64 {
-		value, _ := strconv.ParseInt(fields[number-first], 10, 64)
+	field := func(number int) int {
+		value, _ := strconv.Atoi(fields[number-first])
 		return value
 	}
-	return int(field(ppid)), resources{
-		cpu:      time.Duration(field(utime)+field(stime)+field(cutime)+field(cstime)) * tick,
-		resident: field(rss) * int64(os.Getpagesize()),
-	}, true
+	return field(ppid), time.Duration(field(cutime)+field(cstime)) * tick, true
+}
+
+// memoryOf gives zeros for a process that has exited.
+func memoryOf(pid int) (residentMiB, peakMiB, privateMiB float64) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	field := func(name string) (kib float64) {
+		_, rest, _ := strings.Cut(string(status), name)
+		_, _ = fmt.Sscan(rest, &kib)
+		return kib
+	}
+	return field("VmRSS:") / 1024, field("VmHWM:") / 1024, field("RssAnon:") / 1024
 }
 
 // settled reads the use until its CPU time stops growing.
@@ -82,7 +103,7 @@ func settled(ctx context.Context, read func() (resources, error)) (resources, er
 			return resources{}, err
 		}
 		before := last
-		if last, err = read(); last.cpu == before.cpu {
+		if last, err = read(); last.cpu-before.cpu < quietCPU {
 			break
 		}
 	}
@@ -90,7 +111,7 @@ func settled(ctx context.Context, read func() (resources, error)) (resources, er
 }
 
 func settledTree(ctx context.Context, pid int) (resources, error) {
-	return settled(ctx, func() (resources, error) { return treeUsage(proc, pid) })
+	return settled(ctx, func() (resources, error) { return treeUsage(pid) })
 }
 
 func pause(ctx context.Context, length time.Duration) error {

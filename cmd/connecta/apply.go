@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"os"
 
 	"github.com/connecta/connecta/adapters/sqlstate"
 	"github.com/connecta/connecta/domain/access"
@@ -23,6 +24,7 @@ func (g *gateway) Apply(ctx context.Context, config settings.Config) error {
 		}
 		config.People, config.Maintainers = []settings.Person{{Name: access.Owner, Token: token}}, []string{access.Owner}
 	}
+	g.concealFiles(config)
 	switch superseded, err := g.Deployment.Superseded(ctx, config); {
 	case err != nil:
 		return err
@@ -33,6 +35,9 @@ func (g *gateway) Apply(ctx context.Context, config settings.Config) error {
 		g.logger.Warn(supersededAdvice)
 		return g.Deployment.Join(ctx, config)
 	}
+	if err := g.Vault.BindUnbound(ctx, config.Connectors); err != nil {
+		return err
+	}
 	return g.Admin.Tokens.Redeclare(ctx, config.Agents, func() error {
 		if err := g.People.Redeclare(ctx, access.Describe(config, g.ring)); err != nil {
 			return err
@@ -41,13 +46,24 @@ func (g *gateway) Apply(ctx context.Context, config settings.Config) error {
 	})
 }
 
+// concealFiles keeps the secrets that the configuration does not hold out of children's answers.
+func (g *gateway) concealFiles(config settings.Config) {
+	secrets := g.place.Dir.Secrets()
+	if config.TLS != nil {
+		key, _ := os.ReadFile(config.TLS.Key) // what we cannot read, no child can
+		secrets = append(secrets, string(key))
+	}
+	g.Deployment.Conceal("files", secrets...)
+}
+
+const ownerTokenRow = "owner_token"
+
 // ownerToken is the folder's. On a shared database it is that of the first node
 // to start, which every other writes to its own folder. A node that starts
 // without one is new, but one that reloads without one has been asked for another.
 func (g *gateway) ownerToken(ctx context.Context, reloading bool) (string, error) {
-	const name = "owner_token"
 	if kept, err := g.place.Dir.KeptOwnerToken(); err == nil && kept == "" && reloading && g.place.Database != "" {
-		if err := g.state.Unsettle(ctx, name); err != nil {
+		if err := g.state.Unsettle(ctx, ownerTokenRow); err != nil {
 			return "", err
 		}
 	}
@@ -56,7 +72,7 @@ func (g *gateway) ownerToken(ctx context.Context, reloading bool) (string, error
 		return own, err
 	}
 	sealer := g.ring.Sealer("owner-token")
-	held, err := sqlstate.Settle(ctx, g.state.DB(), name, base64.StdEncoding.EncodeToString(sealer.Seal(nil, nil, []byte(own), nil)))
+	held, err := sqlstate.Settle(ctx, g.state.DB(), ownerTokenRow, base64.StdEncoding.EncodeToString(sealer.Seal(nil, nil, []byte(own), nil)))
 	if err != nil {
 		return "", err
 	}

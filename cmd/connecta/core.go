@@ -20,7 +20,9 @@ type core struct {
 	logger *slog.Logger
 	ring   *keys.Ring
 	state  *sqlstate.State
-	store  commands.Store
+	// catalogs is state, with the key to private definitions.
+	catalogs *sqlstate.Catalogs
+	store    commands.Store
 	// history is nil unless this process serves.
 	history *projections.History
 	cli.Admin
@@ -43,6 +45,9 @@ func (c *core) open(ctx context.Context, vaultKey []byte, serving bool) (err err
 	if c.state, err = stores.unlockState(ctx, c.ring.Check); err != nil {
 		return err
 	}
+	if c.catalogs, err = c.state.Catalogs(ctx, c.ring); err != nil {
+		return err
+	}
 	log := stores.log
 	if serving {
 		if c.history, err = stores.openHistory(ctx, c.logger, &c.closers); err != nil {
@@ -56,10 +61,11 @@ func (c *core) open(ctx context.Context, vaultKey []byte, serving bool) (err err
 	}
 	c.add(views.Close)
 	c.store = commands.Store{Log: log, Views: views, Beside: !serving || c.place.Shared()}
-	c.Pins = &commands.Pins{Store: c.store, Private: c.state}
+	c.Pins = &commands.Pins{Store: c.store, Private: c.catalogs}
 	c.openVault()
 	c.openIdentity()
 	c.openSignIn()
+	c.openConnect()
 	return nil
 }
 

@@ -63,11 +63,14 @@ func (g *gateway) wire(ctx context.Context, vaultKey []byte) error {
 	if err := g.open(ctx, vaultKey, true); err != nil {
 		return err
 	}
+	if err := g.endRestoredTokens(ctx); err != nil {
+		return err
+	}
 	state, ring := g.state, g.ring
 
 	journal, shapes, workers := commands.NewJournal(g.store.Log, g.logger), &commands.Shapes{}, sandbox.New(sandbox.Options{})
 	g.Deployment = commands.NewDeployment(commands.Services{
-		Store: g.store, Confirmations: state, Dial: g.dial, Keys: ring, Logger: g.logger, Build: version(),
+		Store: g.store, Confirmations: g.catalogs, Dial: g.dial, Keys: ring, Logger: g.logger, Build: version(),
 	})
 	g.Calls = &commands.Calls{Journal: journal, Shapes: shapes, Nonces: state, Stash: &commands.Stash{Store: state, Sealer: ring.Stash, Logger: g.logger}}
 	g.Discovery, g.Skills = &commands.Discovery{Shapes: shapes}, &commands.Skills{}

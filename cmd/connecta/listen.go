@@ -34,6 +34,7 @@ func (g *gateway) Listen(listener net.Listener, secure *tls.Config, reload func(
 	}
 	origins.Local = originOf(local, nil)
 	running := datadir.Running{URL: origins.Local, PID: os.Getpid(), ControlToken: rand.Text()}
+	g.Deployment.Conceal("control token", running.ControlToken)
 	g.Upgrader = &httpserver.Upgrader{Logger: g.logger, LocalPort: dialAddress(local).Port}
 	front := g.front(operatorapi.API{
 		Deployment: g.Deployment, Journal: g.Calls.Journal, ControlToken: running.ControlToken, Verifications: g.signIn.Verifications, Reload: reload,

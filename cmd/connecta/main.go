@@ -14,6 +14,7 @@ import (
 )
 
 func main() {
+	keepPrivate()
 	sandbox.RunIfWorker()
 	root := cli.New(app())
 	if err := root.ExecuteContext(context.Background()); err != nil {
@@ -25,7 +26,7 @@ func main() {
 func app() cli.App {
 	return cli.App{
 		Version: version(), Open: openGateway, OpenHistory: openHistory, OpenAdmin: openAdmin, Confinement: confinement,
-		UseLog: useLog, CopyStore: copyStore,
+		UseLog: useLog, CopyStore: copyStore, MarkRestored: markRestored,
 		Demo: cli.Demo{Config: demo.Config, Serve: demo.Serve, Trickle: demo.Trickle},
 	}
 }

@@ -8,7 +8,7 @@ import (
 func (g *gateway) wireAudit() {
 	api := auditapi.API{
 		Guard: g.privateGuard, Source: audit.Source{History: g.history, Live: g.store.Views},
-		Definitions: g.state.Definitions, Logger: g.logger,
+		Definitions: g.catalogs.Definitions, Logger: g.logger,
 	}
 	g.routes = append(g.routes, api.Routes()...)
 }

@@ -11,10 +11,14 @@ import (
 
 type connectParts struct{ consents *commands.Consents }
 
-func (g *gateway) wireConnect() {
-	services := commands.OAuthServices{
-		Issuers: oauthclient.Client{}, Store: g.state, Vault: g.Vault, People: g.People, Keys: g.ring, Logger: g.logger,
+func (c *core) openConnect() {
+	c.OAuth = &commands.OAuthServices{
+		Issuers: oauthclient.Client{}, Store: c.state, Vault: c.Vault, People: c.People, Keys: c.ring, Logger: c.logger,
 	}
+}
+
+func (g *gateway) wireConnect() {
+	services := *g.OAuth
 	grants := &commands.OAuthGrants{OAuthServices: services}
 	g.Deployment.Grants, g.consents = grants, commands.NewConsents(services)
 	g.Deployment.Consents = g.consents

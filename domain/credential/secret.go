@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/connecta/connecta/domain/keys"
 	"github.com/connecta/connecta/domain/settings"
 )
 
@@ -66,9 +67,24 @@ func Destination(c *settings.Connector) string {
 	return target.Scheme + "://" + strings.TrimSuffix(strings.ToLower(target.Host), usualPort)
 }
 
-// Serves reports whether there is a credential, of the kind that the connector
+// Arguments returns a keyed digest of a child's args, which may hold a key, and
+// "" for any other connector. A command such as npx runs whatever they name.
+func Arguments(c *settings.Connector, ring *keys.Ring) string {
+	if c.Stdio == nil {
+		return ""
+	}
+	return ring.Connectors.Digest(fmt.Appendf(nil, "args %x", c.Stdio.Args))
+}
+
+// Serves reports whether the connector may be given the credential. One that
+// was saved before args counted serves any, until it is bound.
+func (s State) Serves(c *settings.Connector, ring *keys.Ring) bool {
+	return s.IsFor(c) && (s.Arguments == "" || s.Arguments == Arguments(c, ring))
+}
+
+// IsFor reports whether there is a credential, of the kind that the connector
 // takes, and saved for the destination that it has now.
-func (s State) Serves(c *settings.Connector) bool {
+func (s State) IsFor(c *settings.Connector) bool {
 	takes := s.Kind == Secret && c.Credential != nil || s.Kind == Grant && c.OAuth != nil
 	return s.ValueID != "" && takes && s.Destination == Destination(c)
 }

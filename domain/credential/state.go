@@ -35,6 +35,8 @@ type Stored struct {
 	ValueID string `json:"valueId"`
 	// Destination is the origin or executable that it may be sent to.
 	Destination string `json:"destination"`
+	// Arguments is the digest of the args with which that executable may run.
+	Arguments string `json:"argumentsDigest,omitempty"`
 }
 
 // EventType implements event.Fact.
@@ -42,7 +44,7 @@ func (s Stored) EventType() (string, int) {
 	if s.Kind == Grant {
 		return TypeConnected, 1
 	}
-	return TypeSaved, 1
+	return TypeSaved, 2
 }
 
 // Removed records that the owner has no credential any more.

@@ -255,9 +255,3 @@ func Secret(secret string, basic bool) []string {
 	}
 	return found.known
 }
-
-// Credentials lists the secrets that a connector's configuration is known to send.
-func Credentials(c settings.Connector) []string {
-	known, _ := credentials(c, false)
-	return known
-}

@@ -3,6 +3,7 @@ package redact
 import (
 	"encoding/base64"
 	"encoding/binary"
+	"maps"
 	"math/bits"
 	"slices"
 	"strings"
@@ -23,8 +24,8 @@ type index struct {
 	runs   []uint64 // sorted
 	filter []uint64 // one bit for the hash of each sample of each run
 	shift  uint
-	// least is how many bytes overlapping runs must cover to count.
-	least int
+	// starting, unless it is nil, has the only texts that count, by their first run.
+	starting map[uint64][]string
 }
 
 // indexed returns a set that finds every form of the secrets.
@@ -38,7 +39,7 @@ func indexed(secrets []string) *Set {
 			return &Set{overloaded: true}
 		}
 		set.escapable = set.escapable || strings.ContainsFunc(secret, needsEscape)
-		for _, form := range forms(secret) {
+		for _, form := range forms(secret, false) {
 			data, width := []byte(form), min(len(form), runLength)
 			for i := 0; i+width <= len(data); i++ {
 				runs[width] = append(runs[width], pack(data[i:i+width]))
@@ -54,11 +55,22 @@ func indexed(secrets []string) *Set {
 }
 
 // whole returns a set that finds values only in full. One that may be an id
-// shares its runs with other ids, as UUIDs that were made together do.
+// shares its runs with other ids, as UUIDs that were made together do, and
+// tokens share their issuer's prefix. It takes no value shorter than a run.
 func whole(values []string) *Set {
-	set := indexed(values)
-	for _, x := range set.indexes {
-		x.least = len(slices.MinFunc(values, func(a, b string) int { return len(a) - len(b) }))
+	set, starting := new(Set), map[uint64][]string{}
+	for _, value := range slices.Compact(slices.Sorted(slices.Values(values))) {
+		set.escapable = set.escapable || strings.ContainsFunc(value, needsEscape)
+		for _, form := range forms(value, true) {
+			if len(form) >= runLength {
+				run := pack([]byte(form[:runLength]))
+				starting[run] = append(starting[run], form)
+			}
+		}
+	}
+	if len(starting) > 0 {
+		x := newIndex(runLength, slices.Collect(maps.Keys(starting)))
+		x.starting, set.indexes = starting, []*index{x}
 	}
 	return set
 }
@@ -66,7 +78,8 @@ func whole(values []string) *Set {
 func needsEscape(r rune) bool { return r < ' ' || r == '"' || r == '\\' }
 
 // forms lists the spellings of a secret that undoing escapes does not reach.
-func forms(secret string) []string {
+// With exact, each that can stand inside a longer base64 text is listed by itself.
+func forms(secret string, exact bool) []string {
 	all := []string{secret, strings.ReplaceAll(secret, " ", "+")}
 	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
 		for lead := range 3 {
@@ -74,7 +87,7 @@ func forms(secret string) []string {
 			// Characters outside first:last share bits with the secret's neighbours.
 			first, last := (lead*8+5)/6, (lead+len(secret))*8/6
 			all = append(all, encoded[first:])
-			if last-first < runLength {
+			if exact || last-first < runLength {
 				all = append(all, encoded[first:last])
 			}
 		}
@@ -126,12 +139,25 @@ func (x *index) next(text []byte, from int) int {
 	stride := x.stride()
 	for at := x.probe(text, from, stride); at >= 0; at = x.probe(text, at+stride, stride) {
 		for start := max(from, at-stride+1); start <= at && start+x.width <= len(text); start++ {
-			if x.holds(text[start : start+x.width]) {
+			if x.holds(text[start:start+x.width]) && x.length(text[start:]) > 0 {
 				return start
 			}
 		}
 	}
 	return -1
+}
+
+// length returns how much of a text counts, given that it starts with a run.
+func (x *index) length(text []byte) (longest int) {
+	if x.starting == nil {
+		return x.width
+	}
+	for _, form := range x.starting[pack(text[:x.width])] {
+		if len(form) > longest && len(form) <= len(text) && string(text[:len(form)]) == form {
+			longest = len(form)
+		}
+	}
+	return longest
 }
 
 func (x *index) holds(run []byte) bool {
@@ -148,20 +174,20 @@ func (s *Set) literal(text []byte) []edit {
 	for _, x := range s.indexes {
 		first := len(edits)
 		for at := x.next(text, 0); at >= 0; at = x.next(text, at+1) {
-			start, end := at, at+x.width
+			length := x.length(text[at:])
+			start, end := at, at+length
 			for start > max(0, at-utf8.UTFMax+1) && !utf8.RuneStart(text[start]) {
 				start--
 			}
-			for end < min(len(text), at+x.width+utf8.UTFMax-1) && !utf8.RuneStart(text[end]) {
+			for end < min(len(text), at+length+utf8.UTFMax-1) && !utf8.RuneStart(text[end]) {
 				end++
 			}
 			if last := len(edits) - 1; last >= first && start <= edits[last].end {
-				edits[last].end = end
+				edits[last].end = max(edits[last].end, end)
 			} else {
 				edits = append(edits, edit{start, end, Mark})
 			}
 		}
-		edits = edits[:first+len(slices.DeleteFunc(edits[first:], func(e edit) bool { return e.end-e.start < x.least }))]
 	}
 	return merge(edits)
 }

@@ -47,6 +47,7 @@ const (
 	Requested    Reason = "requested"
 	AgentRemoved Reason = "agent_removed"
 	Undelivered  Reason = "undelivered"
+	Restored     Reason = "restored"
 )
 
 // Withdrawn records that the agent has no token.
@@ -56,7 +57,7 @@ type Withdrawn struct {
 }
 
 // EventType implements event.Fact.
-func (Withdrawn) EventType() (string, int) { return TypeRevoked, 1 }
+func (Withdrawn) EventType() (string, int) { return TypeRevoked, 2 }
 
 // State is where a slot stands.
 type State string

@@ -6,8 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -118,10 +116,8 @@ func start(t *testing.T, config string) *rig.Gateway {
 	g := rig.Start(t, config)
 	t.Cleanup(func() {
 		wantNo(t, marker, "the process log", g.Log())
-		files, _ := filepath.Glob(filepath.Join(g.Data, "*"))
-		for _, file := range files {
-			content, _ := os.ReadFile(file) // a folder has none
-			wantNo(t, marker, file, string(content))
+		for name, content := range g.Stores() {
+			wantNo(t, marker, name, string(content))
 		}
 	})
 	return g

@@ -5,8 +5,6 @@ package connect
 import (
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -47,10 +45,8 @@ func start(t *testing.T, o mockoauth.Options, keys ...string) world {
 	w := world{rig.Start(t, config(server.URL, keys...)), t, server}
 	t.Cleanup(func() {
 		w.clean("the process log", w.Log())
-		files, _ := filepath.Glob(filepath.Join(w.Data, "*"))
-		for _, file := range files {
-			content, _ := os.ReadFile(file) // a folder has none
-			w.clean(file, string(content))
+		for name, content := range w.Stores() {
+			w.clean(name, string(content))
 		}
 	})
 	return w

@@ -56,8 +56,9 @@ func TestADeploymentMovesToEachBackendAndIsBackedUpFromIt(t *testing.T) {
 			moved.Run("backup", backup.Data)
 			wantWorking(moved, agentToken)
 			backup.Serve()
-			wantWorking(backup, agentToken)
-			wantWorking(backup, agentToken)
+			for range 2 {
+				backup.Owner().Read("s.echo", `{}`).Want("isError", "")
+			}
 			if here, there := len(backup.Rows("activity")), len(moved.Rows("activity")); here != 7 || there != 6 {
 				t.Errorf("the backup has %d calls and its source %d", here, there)
 			}
@@ -69,7 +70,7 @@ func TestADeploymentMovesToEachBackendAndIsBackedUpFromIt(t *testing.T) {
 }
 
 func TestABackupUnderLoadHoldsEveryAcknowledgedCallAndItsSecret(t *testing.T) {
-	g, config, agentToken := recorded(t)
+	g, config, _ := recorded(t)
 	var (
 		load         sync.WaitGroup
 		stop         atomic.Bool
@@ -97,7 +98,7 @@ func TestABackupUnderLoadHoldsEveryAcknowledgedCallAndItsSecret(t *testing.T) {
 			t.Errorf("the backup has %d calls of %d", held, before)
 		}
 		backup.Serve()
-		wantWorking(backup, agentToken)
+		backup.Owner().Read("s.echo", `{}`).Want("isError", "")
 		backup.Stop()
 	}
 }

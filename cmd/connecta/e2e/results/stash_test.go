@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 
@@ -14,7 +15,10 @@ import (
 	"github.com/connecta/connecta/fixtures/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) {
+	_ = os.Setenv("RESULTS_TEST_PASSWORD", phrase) // for the gateways, which inherit it
+	rig.Main(m, addTell)
+}
 
 // deployment has two tools, say and a write, shout, that return their text.
 // Bob is a member of team alone, so plain /mcp takes him there.

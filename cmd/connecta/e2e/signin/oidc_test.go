@@ -1,12 +1,9 @@
 package signin
 
 import (
-	"bytes"
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -44,25 +41,14 @@ func callback(b *rig.Browser, subject string) *url.URL {
 
 func isIn(t *testing.T, g *rig.Gateway, text string) bool {
 	t.Helper()
-	files, _ := filepath.Glob(filepath.Join(g.Data, "*"))
-	for _, file := range files {
-		if strings.HasSuffix(file, "-shm") || strings.HasSuffix(file, ".lock") {
-			continue // Windows cannot read what is locked
-		}
-		if content, err := os.ReadFile(file); err != nil {
-			t.Fatal(err)
-		} else if bytes.Contains(content, []byte(text)) {
-			return true
-		}
-	}
-	return strings.Contains(g.Log(), text)
+	return g.Holding(text) != nil || strings.Contains(g.Log(), text)
 }
 
 func wantNowhere(t *testing.T, g *rig.Gateway, texts ...string) {
 	t.Helper()
 	for _, text := range texts {
 		if isIn(t, g, text) {
-			t.Errorf("%q is in the data folder or the process's log", text)
+			t.Errorf("%q is in storage or the process's log", text)
 		}
 	}
 }

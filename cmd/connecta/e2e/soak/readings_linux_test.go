@@ -28,7 +28,7 @@ var allowances = []struct {
 	rise    float64
 }{
 	{"goroutines", math.Inf(1)}, // wantFewGoroutines judges them
-	{"sockets", 20}, {"files", 32}, {"other descriptors", 8}, {"children", 2},
+	{"descriptors", 40}, {"children", 2},
 	{"heap goal MiB", 24}, {"resident MiB", 64}, {writeAheadLog, mostWriteAheadMiB},
 }
 
@@ -76,17 +76,8 @@ func (s *soak) read() reading {
 		"goroutines":    metrics["go_goroutines"],
 		"heap goal MiB": metrics["go_memstats_next_gc_bytes"] / mebibyte,
 		"resident MiB":  metrics["process_resident_memory_bytes"] / mebibyte,
+		"descriptors":   metrics["process_open_fds"], // which only the gateway itself may list
 		"children":      float64(childrenOf(pid)),
-	}
-	for _, descriptor := range glob("/proc", pid, "fd", "*") {
-		switch target, _ := os.Readlink(descriptor); {
-		case strings.HasPrefix(target, "socket:"):
-			r["sockets"]++
-		case strings.HasPrefix(target, "/"):
-			r["files"]++
-		case target != "":
-			r["other descriptors"]++
-		}
 	}
 	for _, file := range glob(s.Data, "*-wal") {
 		if info, err := os.Stat(file); err == nil {

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,7 +27,6 @@ import (
 func TestNoSecretIsLeftAnywhere(t *testing.T) {
 	t.Parallel()
 	w := start(t)
-	w.NeedsFiles()
 	places := map[string][]byte{}
 	frames := w.followTheFeed()
 	w.useAProvider()
@@ -59,9 +57,13 @@ func TestNoSecretIsLeftAnywhere(t *testing.T) {
 	places["the process's output"], places["the events"] = []byte(w.Log()+w.Printed()), w.dumpEvents()
 	places["the debug lines"] = []byte(w.Log())
 
+	liveLog, log, vault := "log.db-wal", "log.db", "state.db-wal"
+	if w.Database != "" {
+		liveLog, log, vault = "connecta_log.events", "connecta_log.events", "connecta_state.vault"
+	}
 	for place, proof := range map[string]string{
-		"log.db-wal before shutdown": "credential.saved", "log.db after shutdown": "credential.saved",
-		"state.db-wal before shutdown": "my_account", "connecta activity": "carol@example.com", "the process's output": "not_pool_member",
+		liveLog + " before shutdown": "credential.saved", log + " after shutdown": "credential.saved",
+		vault + " before shutdown": "my_account", "connecta activity": "carol@example.com", "the process's output": "not_pool_member",
 		"the live feed": "my_key.reflect", "connecta log export": "credential.saved",
 		"the metrics": `connector="my_key"`, "the spans": "call my_key.reflect", "the debug lines": "tool=reflect",
 	} {
@@ -165,14 +167,8 @@ func (w *world) search(places map[string][]byte) {
 }
 
 func (w *world) readData(places map[string][]byte, when string) {
-	err := filepath.WalkDir(w.Data, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			places[entry.Name()+" "+when], err = os.ReadFile(path)
-		}
-		return err
-	})
-	if err != nil {
-		w.t.Fatal(err)
+	for name, content := range w.Stores() {
+		places[name+" "+when] = content
 	}
 }
 
@@ -183,7 +179,8 @@ func (w *world) dumpEvents() (dump []byte) {
 	for _, subject := range []string{"person", "token", "credential"} {
 		files, _ := fs.Glob(schema.Events, "events/"+subject+".*") // it fails only for a bad pattern
 		for _, file := range files {
-			if name := strings.TrimSuffix(filepath.Base(file), ".json"); !slices.Contains(written, name) {
+			name, _, _ := strings.Cut(filepath.Base(file), ".v")
+			if !slices.ContainsFunc(written, func(version string) bool { return strings.HasPrefix(version, name+".v") }) {
 				w.t.Errorf("the run wrote no %s", name)
 			}
 		}

@@ -30,7 +30,7 @@ func TestPeopleConnectTheirOwnAccountsOnThePage(t *testing.T) {
 	bob.Get("/credentials/s").Submit("Disconnect")
 	answers("bob", "downstream_oauth_required")
 	answers("cy", "cys-account")
-	if names := filesHolding(t, g, []byte(mockoauth.Marker)); names != nil || strings.Contains(g.Log(), mockoauth.Marker) {
+	if names := g.Holding(mockoauth.Marker); names != nil || strings.Contains(g.Log(), mockoauth.Marker) {
 		t.Errorf("a token is in the process log or in %v", names)
 	}
 }

@@ -1,7 +1,6 @@
 package vault
 
 import (
-	"bytes"
 	"net/http"
 	"slices"
 	"strings"
@@ -46,9 +45,14 @@ func TestOnePersonsAccountNeverServesAnother(t *testing.T) {
 		client(g, name).Tool("execute_code", `{"code":`+rig.Quote(code)+`}`).Want("structuredContent.error.code", want)
 	}
 
-	if names := filesHolding(t, g, []byte("Confidential-to-bob")); !bytes.Contains(g.Kept(), []byte("Confidential-to-bob")) ||
-		slices.ContainsFunc(names, func(name string) bool { return !strings.HasPrefix(name, "state.db") }) {
-		t.Errorf("a personal definition is in %v, want state.db alone", names)
+	definitions := func() (n int) {
+		if err := g.OpenState().NewRaw("SELECT count(DISTINCT stream) FROM private_definitions").Scan(t.Context(), &n); err != nil {
+			t.Fatal(err)
+		}
+		return n
+	}
+	if names := g.Holding("Confidential-to-"); names != nil || definitions() != len(people) {
+		t.Errorf("%d catalogs are stored, and in clear in %v", definitions(), names)
 	}
 	if page := browsers["bob"].JSON(http.MethodDelete, "/ui/credentials/s", ""); page.Status != http.StatusNoContent {
 		t.Errorf("clearing: HTTP %d", page.Status)
@@ -56,8 +60,8 @@ func TestOnePersonsAccountNeverServesAnother(t *testing.T) {
 	wantAccount(t, client(g, "bob"), "auth_required")
 	client(g, "bob").Search(`{}`).Want("total", "0", "catalogErrors.0.code", `"auth_required"`)
 	wantAccount(t, client(g, "ann"), "ann")
-	if names := filesHolding(t, g, []byte("Confidential-to-bob")); names != nil {
-		t.Errorf("a personal definition outlasts its credential in %v", names)
+	if definitions() != len(people)-1 {
+		t.Error("a personal definition outlasts its credential")
 	}
 	if rows := g.Rows("audit", "catalog"); len(rows) != len(people) {
 		t.Errorf("the catalogs are %v, want none for a person without a credential", rows)

@@ -3,15 +3,12 @@
 package vault
 
 import (
-	"bytes"
 	"context"
 	"encoding/base64"
 	"fmt"
-	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -38,6 +35,12 @@ func TestMain(m *testing.M) {
 		}
 		child.AddTools(mockmcp.Tool{Name: "whoami", ReadOnly: true, Handle: func(context.Context, *mockmcp.Call) mockmcp.Reply {
 			return mockmcp.Text(accountOf(os.Getenv("LOGIN")) + " " + strconv.Itoa(os.Getpid()))
+		}}, mockmcp.Tool{Name: "read_file", ReadOnly: true, Handle: func(_ context.Context, c *mockmcp.Call) mockmcp.Reply {
+			content, err := os.ReadFile(c.Arguments.Get("path").Text())
+			if err != nil {
+				return mockmcp.Error(1, err.Error())
+			}
+			return mockmcp.Text(string(content))
 		}})
 	})
 }
@@ -141,28 +144,11 @@ func wantNoMarker(t *testing.T, where, text string) {
 	}
 }
 
-// filesHolding returns the names of the data folder's files that hold some bytes.
-func filesHolding(t *testing.T, g *rig.Gateway, wanted []byte) (names []string) {
-	t.Helper()
-	err := filepath.WalkDir(g.Data, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			if content, _ := os.ReadFile(path); bytes.Contains(content, wanted) { // it may have gone since
-				names = append(names, entry.Name())
-			}
-		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return names
-}
-
 func wantNoTrace(t *testing.T, g *rig.Gateway) {
 	t.Helper()
 	g.Kill() // which leaves the write-ahead logs
 	wantNoMarker(t, "the process log", g.Log()+g.Printed())
-	if names := filesHolding(t, g, []byte(marker)); names != nil {
+	if names := g.Holding(marker); names != nil {
 		t.Errorf("a secret is in %v", names)
 	}
 }
