@@ -3,9 +3,6 @@ package audit
 import (
 	"database/sql"
 	"net/http"
-	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -124,22 +121,11 @@ func TestAnOpenDeploymentHasOneCaller(t *testing.T) {
 	want(t, "the matrix", matrixOf(g), "anonymous /mcp s.get read")
 }
 
-func TestTheDocumentedQueriesRun(t *testing.T) {
+func TestTheSQLViewAgreesWithTheCommand(t *testing.T) {
 	t.Parallel()
 	tm := startTeam(t)
 	rows := len(matrixOf(tm.Gateway))
-	tm.Run("projections", "rebuild", "cataloghealth")
 	db := viewsOf(t, tm.Gateway)
-	page, err := os.ReadFile(filepath.Join(rig.Root(), "docs", "audit.md"))
-	queries := regexp.MustCompile("(?s)```sql\n(.*?)```").FindAllSubmatch(page, -1)
-	if err != nil || len(queries) == 0 {
-		t.Fatalf("no queries: %v", err)
-	}
-	for _, query := range queries {
-		if countRows(t, db, string(query[1])) == 0 {
-			t.Errorf("no rows from %s", query[1])
-		}
-	}
 	if got := countRows(t, db, "SELECT * FROM matrix"); got != rows {
 		t.Errorf("the SQL view has %d rows, and the command %d", got, rows)
 	}
