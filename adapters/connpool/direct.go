@@ -94,16 +94,16 @@ func (d *direct) newLane() *lane {
 // connect gives a lane its conn only once a request can be sent on it.
 func (d *direct) connect(l *lane) (net.Conn, error) {
 	l.conn.Store(nil)
-	socket, err := d.pool.dial(l.ctx, "tcp", d.address)
-	conn := socket
+	raw, err := d.pool.dial(l.ctx, "tcp", d.address)
+	conn := raw
 	if err == nil && d.secure != nil {
-		l.encrypted, err = d.secure.handshake(l.ctx, socket, d.pool.dialer.Timeout)
+		l.encrypted, err = d.secure.handshake(l.ctx, raw, d.pool.dialer.Timeout)
 		conn = l.encrypted
 	}
 	if err != nil {
 		return nil, err
 	}
-	if l.conn.Store(socket.(*pooledConn)); l.ctx.Err() != nil {
+	if l.conn.Store(raw.(*pooledConn)); l.ctx.Err() != nil {
 		l.hangUp()
 	}
 	return conn, nil

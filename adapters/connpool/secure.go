@@ -65,18 +65,18 @@ func (s *secure) fallBack() bool {
 }
 
 // handshake closes the socket if it fails.
-func (s *secure) handshake(ctx context.Context, socket net.Conn, limit time.Duration) (*tls.Conn, error) {
-	_ = socket.SetDeadline(time.Now().Add(limit))
-	conn := tls.Client(socket, s.config)
+func (s *secure) handshake(ctx context.Context, raw net.Conn, limit time.Duration) (*tls.Conn, error) {
+	_ = raw.SetDeadline(time.Now().Add(limit))
+	conn := tls.Client(raw, s.config)
 	err := conn.HandshakeContext(ctx)
 	if err == nil && !s.serial.Load() && conn.ConnectionState().NegotiatedProtocol != http1 {
 		err = errOnlyHTTP2
 	}
 	if err != nil {
-		_ = socket.Close()
+		_ = raw.Close()
 		return nil, err
 	}
-	return conn, socket.SetDeadline(time.Time{})
+	return conn, raw.SetDeadline(time.Time{})
 }
 
 // drained reports whether TLS holds nothing that it has taken from the socket.

@@ -1,3 +1,5 @@
+//go:build unix
+
 package connpool_test
 
 import (
@@ -11,7 +13,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"runtime"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -21,9 +22,6 @@ import (
 
 // secureServer offers the given protocols, and returns a pool and a write for it.
 func secureServer(t *testing.T, handler http.HandlerFunc, protocols ...string) (*httptest.Server, *connpool.Pool, connpool.Message) {
-	if runtime.GOOS == "windows" {
-		t.Skip("net/http sends every request here")
-	}
 	t.Parallel()
 	server := httptest.NewUnstartedServer(handler)
 	server.TLS, server.Config.ErrorLog = &tls.Config{NextProtos: protocols}, log.New(io.Discard, "", 0)

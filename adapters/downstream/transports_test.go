@@ -6,6 +6,7 @@ import (
 	"io"
 	"log"
 	"maps"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -58,6 +59,7 @@ func openTLS(t *testing.T, o mockmcp.Options, http2 bool) (*client, func(tool st
 		server.ServeHTTP(w, r)
 	}))
 	web.EnableHTTP2, web.Config.ErrorLog = http2, log.New(io.Discard, "", 0)
+	web.Config.BaseContext = func(net.Listener) context.Context { return t.Context() }
 	web.StartTLS()
 	t.Cleanup(web.Close)
 	c := connect(t, remote(web.URL))
