@@ -2,6 +2,7 @@ package httpserver
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"net"
@@ -29,12 +30,15 @@ type conn struct {
 	net.Conn
 	server        *Server
 	remoteAddress string
+	secure        *tls.ConnectionState // nil in cleartext
 	// ctx is that of every request. It ends when the client hangs up.
 	ctx    context.Context
 	hangUp context.CancelFunc
 
 	request []byte // all that was read since the last response
 	ahead   []byte // what the watcher read of the next request
+	// answered is set from the end of a response that we wrote ourselves, to the next request.
+	answered bool
 	// gone is set once fasthttp's reads, writes and close must do nothing.
 	gone atomic.Bool
 	idle atomic.Bool
@@ -50,14 +54,25 @@ func newConn(raw net.Conn, server *Server) *conn {
 	c := &conn{Conn: raw, server: server, remoteAddress: raw.RemoteAddr().String()}
 	c.ctx, c.hangUp = context.WithCancel(context.WithValue(context.Background(), http.LocalAddrContextKey, raw.LocalAddr()))
 	c.idle.Store(true)
-	_ = raw.SetReadDeadline(time.Now().Add(readTimeout))
+	_ = raw.SetDeadline(time.Now().Add(readTimeout))
 	return c
 }
 
 func connOf(ctx *fasthttp.RequestCtx) *conn { return ctx.Conn().(*conn) }
 
+// shakeHands leaves HTTP/2 to net/http, and a failure too, which it meets again and explains.
+func (c *conn) shakeHands(secure *tls.Conn) {
+	err := secure.Handshake()
+	if c.secure = new(secure.ConnectionState()); err != nil || c.secure.NegotiatedProtocol == "h2" {
+		c.leave(secure)
+	}
+}
+
 func (c *conn) Read(p []byte) (n int, err error) {
-	switch {
+	if secure, ok := c.Conn.(*tls.Conn); ok && c.secure == nil {
+		c.shakeHands(secure)
+	}
+	switch c.answered = false; {
 	case c.gone.Load():
 		return 0, io.EOF
 	case len(c.ahead) > 0:
@@ -72,7 +87,9 @@ func (c *conn) Read(p []byte) (n int, err error) {
 	default:
 		_ = c.Conn.SetReadDeadline(time.Now().Add(restWait))
 		if n, err = c.Conn.Read(p); err != nil {
+			c.request = append(c.request, p[:n]...)
 			c.handOver()
+			return 0, err
 		}
 	}
 	c.idle.Store(false)
@@ -82,18 +99,30 @@ func (c *conn) Read(p []byte) (n int, err error) {
 
 // handOver gives net/http the connection, from the start of the current request.
 func (c *conn) handOver() {
-	if len(c.request) == 0 {
+	replay := &replaying{c.Conn, append(c.request, c.ahead...)}
+	switch {
+	case len(c.request) == 0:
 		_ = c.Close() // it timed out while idle
-	} else if !c.gone.Swap(true) {
+	case c.secure != nil:
+		c.leave(replayingTLS{replay, c.secure})
+	default:
+		c.leave(replay)
+	}
+}
+
+func (c *conn) leave(as net.Conn) {
+	if !c.gone.Swap(true) {
 		c.server.forget(c)
 		_ = c.SetDeadline(time.Time{})
-		c.server.handed.offer(&replaying{c.Conn, append(c.request, c.ahead...)})
+		c.server.handed.offer(as)
 	}
 }
 
 func (c *conn) Write(p []byte) (int, error) {
 	if c.gone.Load() {
 		return 0, net.ErrClosed
+	} else if c.answered {
+		return len(p), nil // fasthttp cannot be told to send nothing
 	}
 	return c.Conn.Write(p)
 }
@@ -196,3 +225,11 @@ func (r *replaying) CloseWrite() error {
 	}
 	return nil
 }
+
+// replayingTLS has the method from which net/http fills a request's TLS.
+type replayingTLS struct {
+	*replaying
+	state *tls.ConnectionState
+}
+
+func (r replayingTLS) ConnectionState() tls.ConnectionState { return *r.state }

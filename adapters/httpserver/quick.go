@@ -2,6 +2,7 @@ package httpserver
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"net/http"
 	"net/textproto"
@@ -16,6 +17,8 @@ import (
 	"github.com/connecta/connecta/adapters/web"
 )
 
+const lastChunk = "0\r\n\r\n"
+
 // serveQuickly runs the handler on fasthttp's own goroutine. The library's
 // adaptor would start another for each request, and never notices a hang-up.
 func (s *Server) serveQuickly(ctx *fasthttp.RequestCtx) {
@@ -28,6 +31,9 @@ func (s *Server) serveQuickly(ctx *fasthttp.RequestCtx) {
 	c.beginRequest()
 	defer c.endRequest()
 	w := &quickResponse{conn: c, response: &ctx.Response, header: make(http.Header, 8)}
+	if ctx.Request.ConnectionClose() {
+		ctx.SetConnectionClose()
+	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.logger.Error("a request's handler panicked", "request", w.header.Get(web.RequestIDHeader), "cause", cause, "stack", string(debug.Stack()))
@@ -36,8 +42,8 @@ func (s *Server) serveQuickly(ctx *fasthttp.RequestCtx) {
 	}()
 	s.handler.ServeHTTP(w, request)
 	if w.WriteHeader(http.StatusOK); w.streaming {
-		w.Flush()
-		_ = c.Close() // which ends the body
+		_ = w.send(lastChunk)
+		c.answered = true
 	}
 }
 
@@ -72,13 +78,13 @@ func (c *conn) plainRequest(ctx *fasthttp.RequestCtx) *http.Request {
 	delete(header, "Host")
 	request := http.Request{
 		Method: http.MethodPost, URL: target, Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, Header: header, Host: host,
-		Body: io.NopCloser(bytes.NewReader(body)), ContentLength: int64(len(body)), RemoteAddr: c.remoteAddress,
+		Body: io.NopCloser(bytes.NewReader(body)), ContentLength: int64(len(body)), RemoteAddr: c.remoteAddress, TLS: c.secure,
 	}
 	return request.WithContext(c.ctx)
 }
 
 // quickResponse gathers a response for fasthttp to send. Once it is flushed it
-// writes to the connection itself, and the body runs until that closes.
+// writes to the connection itself, in chunks.
 type quickResponse struct {
 	conn      *conn
 	response  *fasthttp.Response
@@ -113,16 +119,25 @@ func (w *quickResponse) Flush() { _ = w.FlushError() }
 
 // FlushError is what http.ResponseController calls, to learn of a failed write.
 func (w *quickResponse) FlushError() error {
-	w.WriteHeader(http.StatusOK)
-	var head []byte
+	if w.WriteHeader(http.StatusOK); w.response.StatusCode() == http.StatusNoContent || w.response.StatusCode() == http.StatusNotModified {
+		return nil // there is no body to send in chunks
+	}
+	return w.send("")
+}
+
+// send writes what has gathered, and then an ending.
+func (w *quickResponse) send(ending string) error {
+	var out []byte
 	if !w.streaming {
 		w.streaming = true
-		w.response.Header.Del("Content-Length")
-		w.response.SetConnectionClose()
-		head = w.response.Header.Header()
+		w.response.Header.SetContentLength(-1)
+		out = w.response.Header.Header()
+	}
+	if body := w.response.Body(); len(body) > 0 {
+		out = fmt.Appendf(out, "%x\r\n%s\r\n", len(body), body)
 	}
 	_ = w.conn.SetWriteDeadline(time.Now().Add(writeTimeout))
-	_, err := w.conn.Write(append(head, w.response.Body()...))
+	_, err := w.conn.Write(append(out, ending...))
 	if err != nil {
 		_ = w.conn.Close()
 	}

@@ -5,7 +5,7 @@
 // hand-offs cost a fifth of such a call. At the first request of any other kind
 // the connection passes to net/http for good, with every byte of that request,
 // so whatever is unusual or malformed is judged by net/http alone. So is
-// everything that comes over TLS.
+// all of HTTP/2.
 package httpserver
 
 import (
@@ -35,22 +35,22 @@ const (
 
 // Server serves until it is shut down or closed.
 type Server struct {
-	handler  http.Handler
-	logger   *slog.Logger
-	listener net.Listener
-	quick    *fasthttp.Server
-	full     *http.Server
-	handed   *handedOver
+	handler http.Handler
+	logger  *slog.Logger
+	quick   *fasthttp.Server
+	full    *http.Server
+	handed  *handedOver
 
-	mu    sync.Mutex // guards conns, the connections that fasthttp has
-	conns map[*conn]struct{}
+	mu        sync.Mutex         // guards the rest
+	conns     map[*conn]struct{} // those that fasthttp has
+	listeners []net.Listener
 }
 
 // Serve begins serving in the background.
 func Serve(listener net.Listener, handler http.Handler, logger *slog.Logger) *Server {
 	errorLog := slog.NewLogLogger(logger.Handler(), slog.LevelWarn)
 	s := &Server{
-		handler: handler, logger: logger, listener: listener, conns: map[*conn]struct{}{},
+		handler: handler, logger: logger, conns: map[*conn]struct{}{},
 		handed: &handedOver{address: listener.Addr(), conns: make(chan net.Conn), closed: make(chan struct{})},
 		full: &http.Server{
 			Handler: handler, ErrorLog: errorLog,
@@ -70,14 +70,24 @@ func Serve(listener net.Listener, handler http.Handler, logger *slog.Logger) *Se
 		CloseOnShutdown: true, Logger: silent{},
 	}
 	go s.report(func() error { return s.full.Serve(s.handed) })
-	go s.report(func() error { return s.quick.Serve(accepting{listener, s}) })
+	s.Also(listener)
 	return s
 }
 
-// Also serves a second listener, with net/http alone. If it is a TLS listener,
-// it speaks HTTP/2 too.
+// Also serves another listener. A TLS listener speaks HTTP/2 too.
 func (s *Server) Also(listener net.Listener) {
-	go s.report(func() error { return s.full.Serve(listener) })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.listeners = append(s.listeners, listener)
+	go s.report(func() error { return s.quick.Serve(accepting{listener, s}) })
+}
+
+func (s *Server) stopListening() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, listener := range s.listeners {
+		_ = listener.Close()
+	}
 }
 
 // silent drops fasthttp's complaints, which quote requests that net/http will judge.
@@ -95,13 +105,13 @@ func (s *Server) report(serve func() error) {
 func (s *Server) Shutdown(ctx context.Context) error {
 	s.each((*conn).closeIfIdle)
 	err := s.quick.ShutdownWithContext(ctx)
-	_ = s.listener.Close() // fasthttp has, unless it had not yet begun
+	s.stopListening() // fasthttp has, unless it had not yet begun
 	return errors.Join(err, s.full.Shutdown(ctx))
 }
 
 // Close ends every connection, which cancels the requests under way.
 func (s *Server) Close() {
-	_ = s.listener.Close()
+	s.stopListening()
 	_ = s.full.Close()
 	s.each(func(c *conn) { _ = c.Close() })
 }

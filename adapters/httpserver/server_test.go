@@ -3,8 +3,10 @@ package httpserver_test
 import (
 	"bufio"
 	"context"
+	"crypto/tls"
 	"fmt"
 	"io"
+	"log"
 	"log/slog"
 	"math/rand/v2"
 	"net"
@@ -26,6 +28,49 @@ func serve(t *testing.T, handler http.HandlerFunc) (*httpserver.Server, string) 
 	server := httpserver.Serve(listener, handler, slog.New(slog.DiscardHandler))
 	t.Cleanup(server.Close)
 	return server, listener.Addr().String()
+}
+
+// serveBoth returns our address and net/http's, and the TLS configuration of their clients.
+func serveBoth(t *testing.T, handler http.HandlerFunc, secure bool) (ours, theirs string, config *tls.Config) {
+	standard := httptest.NewUnstartedServer(handler)
+	standard.Config.ErrorLog = log.New(io.Discard, "", 0)
+	t.Cleanup(standard.Close)
+	server, ours := serve(t, handler)
+	if !secure {
+		standard.Start()
+		return ours, standard.Listener.Addr().String(), nil
+	}
+	standard.StartTLS()
+	listener, err := tls.Listen("tcp", "127.0.0.1:0", &tls.Config{Certificates: standard.TLS.Certificates, NextProtos: []string{"h2", "http/1.1"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	server.Also(listener)
+	config = standard.Client().Transport.(*http.Transport).TLSClientConfig.Clone()
+	config.ServerName = "127.0.0.1"
+	return listener.Addr().String(), standard.Listener.Addr().String(), config
+}
+
+// overBoth runs a test in cleartext, and over TLS.
+func overBoth(t *testing.T, handler http.HandlerFunc, test func(t *testing.T, ours, theirs func() client)) {
+	t.Parallel()
+	for name, secure := range map[string]bool{"cleartext": false, "TLS": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			ours, theirs, config := serveBoth(t, handler, secure)
+			dialer := func(address string) func() client {
+				return func() client {
+					c := dial(t, address)
+					if secure {
+						c.Conn = tls.Client(c.Conn, config)
+						c.reader.Reset(c.Conn)
+					}
+					return c
+				}
+			}
+			test(t, dialer(ours), dialer(theirs))
+		})
+	}
 }
 
 type client struct {
@@ -69,12 +114,19 @@ func describe(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(r.Body)
 	w.Header()["X-Two"] = []string{"a", "b"}
 	w.WriteHeader(http.StatusTeapot)
-	fmt.Fprintf(w, "%s %s %q %s %q %d %q %v", r.Method, r.Host, r.URL.Path, r.URL.RawQuery, r.Header, r.ContentLength, body, err)
+	fmt.Fprintf(w, "%s %s %q %s %q %d %q %v %v", r.Method, r.Host, r.URL.Path, r.URL.RawQuery, r.Header, r.ContentLength, body, err, r.TLS != nil)
+	if r.Header["X-Flush"] != nil {
+		_ = http.NewResponseController(w).Flush()
+		_ = http.NewResponseController(w).Flush()
+		fmt.Fprint(w, r.Header.Get("X-Flush"))
+	}
 }
 
 var requests = []string{
 	post("", "{}"),
 	post("", ""),
+	post("X-Flush: more\r\n", "{}"),
+	post("X-Flush:\r\n", "{}"),
 	post("authorization:  Bearer x \r\nAccept: a\r\nX-Empty:\r\n", `{"a":"\r\n\r\n"}`),
 	post("Authorization: one\r\nAuthorization: two\r\n", "{}"),
 	post("Content-Type: a\r\nContent-Type: b\r\n", "{}"),
@@ -104,17 +156,17 @@ var malformed = []string{
 }
 
 func TestEveryRequestIsAnsweredAsNetHTTPWouldAnswerIt(t *testing.T) {
-	t.Parallel()
-	_, ours := serve(t, describe)
-	standard := httptest.NewServer(http.HandlerFunc(describe))
-	defer standard.Close()
+	overBoth(t, describe, compareConversations)
+}
+
+func compareConversations(t *testing.T, ours, theirs func() client) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for round := range 150 {
 		conversation := []string{requests[0], requests[round%len(requests)], requests[random.IntN(len(requests))]}
 		if round%2 == 0 {
 			conversation[1+random.IntN(2)] = malformed[round/2%len(malformed)]
 		}
-		a, b := dial(t, ours), dial(t, standard.Listener.Addr().String())
+		a, b := ours(), theirs()
 		pipelined := round%3 == 0
 		if pipelined {
 			go a.send(strings.Join(conversation, ""))
@@ -137,16 +189,36 @@ func TestEveryRequestIsAnsweredAsNetHTTPWouldAnswerIt(t *testing.T) {
 }
 
 func TestOnlyPlainPostsStayWithFastHTTP(t *testing.T) {
-	t.Parallel()
-	_, address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+	overBoth(t, func(w http.ResponseWriter, r *http.Request) {
+		_ = http.NewResponseController(w).Flush()
 		fmt.Fprint(w, r.Context().Value(http.ServerContextKey) != nil)
-	})
-	c := dial(t, address)
-	for i, want := range []string{"false", "false", "true", "true"} {
-		c.send([]string{requests[0], requests[2], "GET / HTTP/1.1\r\nHost: h\r\n\r\n", requests[0]}[i])
-		if got := c.answer(); got != "200 [] "+want {
-			t.Errorf("request %d was served by net/http: %s, want %s", i, got, want)
+	}, func(t *testing.T, ours, _ func() client) {
+		c := ours()
+		for i, want := range []string{"false", "false", "true", "true"} {
+			c.send([]string{requests[0], requests[4], "GET / HTTP/1.1\r\nHost: h\r\n\r\n", requests[0]}[i])
+			if got := c.answer(); got != "200 [] "+want {
+				t.Errorf("request %d was served by net/http: %s, want %s", i, got, want)
+			}
 		}
+	})
+}
+
+func TestATLSListenerSpeaksHTTP2AndExplainsCleartext(t *testing.T) {
+	t.Parallel()
+	address, _, config := serveBoth(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Proto) }, true)
+	transport := &http.Transport{TLSClientConfig: config, ForceAttemptHTTP2: true}
+	defer transport.CloseIdleConnections()
+	response, err := (&http.Client{Transport: transport}).Post("https://"+address, "text/plain", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if body, _ := io.ReadAll(response.Body); string(body) != "HTTP/2.0" {
+		t.Errorf("the request came by %s", body)
+	}
+	c := dial(t, address)
+	if c.send(requests[0]); !strings.HasPrefix(c.answer(), "400 [] Client sent an HTTP request to an HTTPS server") {
+		t.Error("cleartext was not explained")
 	}
 }
 
@@ -161,18 +233,19 @@ func TestAHandlerCanRefuseABodyThatNeverComes(t *testing.T) {
 }
 
 func TestAHangUpEndsTheRequestsContext(t *testing.T) {
-	t.Parallel()
-	began, ended := make(chan struct{}), make(chan struct{})
-	_, address := serve(t, func(_ http.ResponseWriter, r *http.Request) {
-		close(began)
+	steps := map[bool]chan struct{}{false: make(chan struct{}), true: make(chan struct{})}
+	overBoth(t, func(_ http.ResponseWriter, r *http.Request) {
+		steps[r.TLS != nil] <- struct{}{}
 		<-r.Context().Done()
-		close(ended)
+		steps[r.TLS != nil] <- struct{}{}
+	}, func(_ *testing.T, ours, _ func() client) {
+		c := ours()
+		_, secure := c.Conn.(*tls.Conn)
+		c.send(requests[0])
+		<-steps[secure]
+		c.Close()
+		<-steps[secure]
 	})
-	c := dial(t, address)
-	c.send(requests[0])
-	<-began
-	c.Close()
-	<-ended
 }
 
 func TestARequestSentDuringASlowOneIsNotLost(t *testing.T) {
