@@ -198,6 +198,8 @@ func (l *loader) checkReach(root *node, c *settings.Config) {
 	switch {
 	case isExposed(public):
 		l.warn(root.get("publicUrl"), "is plain HTTP, so sessions and tokens cross the network unencrypted")
+	case l.ofClient:
+		l.fail(root, "a client's file can set neither tls nor publicUrl, so it is served on loopback alone: convert it with `connecta init --from`")
 	case root.get("publicUrl") == nil && c.TLS == nil && !c.Open && len(c.Providers) == 0: // those two have said why already
 		l.fail(cmp.Or(root.get("listen"), root), "on %s the gateway would take tokens from other machines unencrypted. Set tls, or publicUrl: "+
 			"https://HOST behind a proxy that ends TLS, http://localhost:PORT in a container that is published on loopback alone, "+

@@ -48,7 +48,7 @@ func LoadWith(path string, o Options) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	if isClientFile(root) {
+	if l.ofClient = isClientFile(root); l.ofClient {
 		if root, err = l.convert(root, cmp.Or(o.Listen, settings.DefaultListen)); err != nil {
 			return File{}, err
 		}
@@ -73,6 +73,8 @@ type loader struct {
 	report
 	// dir is the absolute folder at which relative paths start.
 	dir string
+	// ofClient is set for a client's file, which takes none of the gateway's keys.
+	ofClient bool
 	// expanded counts the bytes that references have brought in.
 	expanded int
 	// variables are those read for the text that is being expanded.

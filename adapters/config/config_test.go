@@ -260,7 +260,7 @@ pools:
   p: {tools: [a], members: [al, bo]}
   q: {tools: [a], members: [al, bo]}
 connectors:
-  a: {url: "http://crm.example", auth: {type: headers, headers: {Key: k}}}`)
+  a: {url: "http://crm.internal", auth: {type: headers, headers: {Key: k}}}`)
 	expect(t, withoutFile(path, load(t, path).Warnings), []string{
 		"2:41: auth[0].people.bo: is in several pools, so must connect to /mcp/<pool> and not to /mcp",
 		"2:49: auth[0].people.cy: is not a maintainer, an auditor or a pool's member, so reaches nothing",

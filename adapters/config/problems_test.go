@@ -33,7 +33,7 @@ func expectProblems(t *testing.T, wants map[string]string) {
 
 func top(text string) string    { return text + "\nconnectors: {a: {command: a}}" }
 func child(text string) string  { return "connectors: {a: {command: a, " + text + "}}" }
-func remote(text string) string { return "connectors: {a: {url: 'http://a.example', " + text + "}}" }
+func remote(text string) string { return "connectors: {a: {url: 'http://a.internal', " + text + "}}" }
 
 func TestProblemsComeTogetherInOrder(t *testing.T) {
 	t.Parallel()

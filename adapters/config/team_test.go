@@ -167,7 +167,7 @@ pools:
   q: {tools: [a], members: ["group:g"]}
   r: {tools: [a], members: ["agent:ci"]}
 connectors:
-  a: {url: "http://crm.example", authScope: personal, auth: {type: oauth}}`)
+  a: {url: "http://crm.internal", authScope: personal, auth: {type: oauth}}`)
 	expect(t, withoutFile(path, load(t, path).Warnings), []string{
 		"1:12: publicUrl: is plain HTTP, so sessions and tokens cross the network unencrypted",
 		"3:15: maintainers[0]: is outside allowedDomains, so cannot sign in",
@@ -224,11 +224,11 @@ func TestWeakTokensAndCleartextWarnOnlyBeyondLoopback(t *testing.T) {
 		guessed = "2:39: auth[0].people.alice: the token has under 16 characters, so it could be guessed; make one with `openssl rand -hex 32`"
 	)
 	for reach, want := range map[string][]string{
-		"listen: 127.0.0.1:1":           nil,
-		"publicUrl: http://localhost:1": nil,
-		"listen: 0.0.0.0:1":             {guessed},
-		"publicUrl: https://gw.example": {guessed},
-		"publicUrl: http://gw.example":  {"1:12: publicUrl: is plain HTTP, so sessions and tokens cross the network unencrypted", guessed},
+		"listen: 127.0.0.1:1":                              nil,
+		"publicUrl: http://localhost:1":                    nil,
+		"listen: 0.0.0.0:1\npublicUrl: http://localhost:1": {"3" + guessed[1:]},
+		"publicUrl: https://gw.example":                    {guessed},
+		"publicUrl: http://gw.example":                     {"1:12: publicUrl: is plain HTTP, so sessions and tokens cross the network unencrypted", guessed},
 	} {
 		path := write(t, t.TempDir(), "connecta.yaml", reach+people)
 		expect(t, withoutFile(path, load(t, path).Warnings), want)

@@ -10,7 +10,7 @@ storage: { database: "postgres://db.example/hub", log: "esdb://log.example", str
 activity: { retentionDays: 30 }
 log: { level: warn, format: json }
 metrics: { listen: "127.0.0.1:9464" }
-tracing: { endpoint: "https://otel.example", headers: { X-Key: k }, sampleRatio: 0.25 }
+tracing: { endpoint: "https://otel.example", headers: { X-Key: k }, sampleRatio: 0.25, requireHttps: true }
 ui:
   branding:
     productName: Hub

@@ -5,6 +5,7 @@ package durability
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/connecta/connecta/fixtures/rig"
@@ -65,6 +66,9 @@ func TestReleasedDataOpensWhole(t *testing.T) {
 				if status := g.Client("/agent/bots", read("rotated.token")).Request("ping", "").Status; status != 401 {
 					t.Errorf("a replaced token was answered %d", status)
 				}
+				// The first start has bound that secret to the args that the child had.
+				g.Reload(strings.Replace(read("connecta.yaml"), "demo-server tickets", "demo-server  tickets", 1))
+				g.Client("/agent/bots", read("agent.token")).Read("tickets.list_tickets", `{}`).Want("structuredContent.error.code", `"auth_required"`)
 				g.Stop()
 				rig.ValidateEvents(t, verifiedLog(t, g))
 			})

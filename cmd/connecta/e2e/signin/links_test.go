@@ -51,7 +51,7 @@ func TestALinkSurvivesPreviewsAndSignsInOneBrowser(t *testing.T) {
 
 func TestALinkMadeBeforeTheFirstStartWorks(t *testing.T) {
 	t.Parallel()
-	g := rig.New(t, "listen: 0.0.0.0:9999\n"+connectors)
+	g := rig.New(t, "listen: 127.0.0.1:9999\n"+connectors)
 	path, found := strings.CutPrefix(g.LoginLink(""), "http://127.0.0.1:9999")
 	if !found {
 		t.Fatalf("the link is %s", path)

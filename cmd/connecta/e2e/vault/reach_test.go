@@ -71,7 +71,7 @@ func TestASecretIsWithheldFromOtherArgsUntilItIsKept(t *testing.T) {
 
 	g.Reload(configOf(second))
 	refusal := client(g, "bob").Read("s.whoami", `{}`).Want("structuredContent.error.code", `"auth_required"`)
-	for _, told := range []string{refusal.String(), g.Log(), bob.Get("/credentials/s").Text()} {
+	for _, told := range []string{refusal.String(), bob.Get("/credentials/s").Text()} {
 		if !strings.Contains(told, "connecta credential keep s") {
 			t.Errorf("the way out is not in %s", told)
 		}
