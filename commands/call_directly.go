@@ -36,9 +36,7 @@ func (c *Calls) Direct(ctx context.Context, r *Request, in DirectCall) Reply {
 			return a.envelope(in.Diagnostics).reply()
 		}
 		data := plan.Data(c.retain(ctx, a, plan.Plan))
-		success := a.envelope(in.Diagnostics)
-		success.Data, success.Format = data, a.result.Format()
-		return success.reply(plan.Media()...)
+		return a.envelope(in.Diagnostics).success(data, a.result.Format(), plan.Media())
 	}
 	plan := a.result.PlanContent(options)
 	if c.record(a, !plan.Fits); a.err != nil {

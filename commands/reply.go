@@ -1,6 +1,8 @@
 package commands
 
 import (
+	"bytes"
+
 	"github.com/connecta/connecta/domain/call"
 	"github.com/connecta/connecta/domain/rawjson"
 )
@@ -36,17 +38,19 @@ const textOpening = `[{"type":"text","text":`
 // Structured returns a value twice over, as structured content and as text,
 // since clients differ in which they show. Any further blocks follow the text.
 func Structured(value any, blocks ...rawjson.Value) Reply {
-	structured := rawjson.Marshal(value)
-	return Reply{Content: textContent(structured, blocks...), Structured: structured}
+	return twice(rawjson.Marshal(value), blocks)
 }
 
-func textContent(text []byte, blocks ...rawjson.Value) []byte {
-	content := append(make([]byte, 0, len(text)+len(text)/4+32), textOpening...)
-	content = append(rawjson.AppendString(content, text), '}')
+func twice(compact []byte, blocks []rawjson.Value) Reply {
+	content := append(rawjson.AppendAsString([]byte(textOpening), compact), '}')
 	for _, block := range blocks {
 		content = append(append(content, ','), block.Raw...)
 	}
-	return append(content, ']')
+	return Reply{Content: append(content, ']'), Structured: compact}
+}
+
+func textContent(text []byte) []byte {
+	return append(rawjson.AppendString([]byte(textOpening), text), "}]"...)
 }
 
 // Failed is the reply of a tool that failed before any call began.
@@ -55,7 +59,6 @@ func Failed(err *call.Error) Reply { return envelope{Error: err}.reply() }
 // envelope is a direct call's failure, or its success in value mode.
 type envelope struct {
 	OK         bool          `json:"ok"`
-	Data       rawjson.Text  `json:"data,omitzero"`
 	Format     string        `json:"format,omitempty"`
 	Error      *call.Error   `json:"error,omitzero"`
 	DurationMs int64         `json:"durationMs"`
@@ -71,9 +74,16 @@ type timingReport struct {
 	TotalMs            int64 `json:"totalMs"`
 }
 
-func (e envelope) reply(blocks ...rawjson.Value) Reply {
-	e.OK = e.Error == nil
-	reply := Structured(e, blocks...)
-	reply.IsError = !e.OK
+// reply is that of a failure.
+func (e envelope) reply() Reply {
+	reply := Structured(e)
+	reply.IsError = true
 	return reply
+}
+
+// success splices in data that is compact already, which Marshal would read again.
+func (e envelope) success(data []byte, format string, media []rawjson.Value) Reply {
+	const opening = `{"ok":true`
+	e.OK, e.Format = true, format
+	return twice(bytes.Join([][]byte{[]byte(opening + `,"data":`), data, rawjson.Marshal(e)[len(opening):]}, nil), media)
 }

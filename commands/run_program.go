@@ -35,6 +35,9 @@ type Program struct {
 	Input       Input
 }
 
+// quoted is what the state of a prompt is bound to.
+func (p *Program) quoted() rawjson.Value { return rawjson.Trusted(rawjson.AppendString(nil, p.Code)) }
+
 var errOutOfTime = errors.New("the run's time is up")
 
 // Run runs a program, waits for the writes that it sent, and records it.
@@ -53,16 +56,18 @@ func (p *Programs) Run(ctx context.Context, r *Request, in Program) Reply {
 		Programs: p, request: r, route: in.Route, input: in.Input, limits: &r.Config.Limits.Execute,
 		clock: program.NewClock(r.Arrived, &r.Config.Limits), emits: program.Emits{Limits: &r.Config.Limits.Execute},
 	}
-	source := rawjson.Trusted(rawjson.AppendString(nil, in.Code)) // what the state of a prompt is bound to
 	journal.active.Add(1)
-	ended := p.Calls.answerPrompt(ctx, r, in.Input, "", source)
+	var ended *call.Error
+	if in.Input.prompted != nil {
+		ended = p.Calls.answerPrompt(ctx, r, in.Input, "", in.quoted())
+	}
 	if ended == nil {
 		ended = x.execute(ctx, in.Code)
 	}
 	journal.active.Add(-1)
 	var prompt *Reply
 	if ended != nil && !x.unrepeatable {
-		prompt, ended = r.promptToConnect(in.Input, "", source, ended, x.sent)
+		prompt, ended = r.promptToConnect(in.Input, "", in.quoted(), ended, x.sent)
 	}
 
 	response := program.Response{HostCalls: x.hostCalls, Logs: x.outcome.Console(x.secrets)}

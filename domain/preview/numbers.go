@@ -1,8 +1,8 @@
 package preview
 
 import (
-	"bytes"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,7 +22,7 @@ func numbersSurvive(raw []byte) bool {
 
 func survives(number []byte) bool {
 	const alwaysExactDigits = 15
-	if len(number) <= alwaysExactDigits && number[0] != '-' && !bytes.ContainsAny(number, "eE") {
+	if len(number) <= alwaysExactDigits && number[0] != '-' && !slices.ContainsFunc(number, func(c byte) bool { return c > '9' }) {
 		return true
 	}
 	f, err := strconv.ParseFloat(string(number), 64)

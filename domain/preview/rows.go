@@ -37,13 +37,19 @@ type Rows struct {
 // OfRows samples JSON that is mostly one list of records. It declines any other
 // shape, and any result with a number that JSON.parse would change.
 func OfRows(text []byte) (Rows, bool) {
-	document, err := rawjson.Parse(rawjson.Compact(text))
+	document, err := rawjson.ParseDocument(text)
 	if err != nil {
 		return Rows{}, false
 	}
+	if compact := document.Compact(); len(compact) < len(document.Raw) {
+		document = rawjson.Trusted(compact)
+	}
 	list, path := largestList(document, maxListDepth)
-	rows, outside := list.Children(), len(document.Raw)-len(list.Raw)
-	if outside > min(maxOutsideBytes, len(list.Raw)) || countRecords(rows) < minRows || len(rows[0].Raw) > maxFirstRowBytes {
+	if outside := len(document.Raw) - len(list.Raw); outside > min(maxOutsideBytes, len(list.Raw)) {
+		return Rows{}, false
+	}
+	rows, count, records := firstRows(list)
+	if records < minRows || len(rows[0].Raw) > maxFirstRowBytes {
 		return Rows{}, false
 	}
 	shown, size := 1, len(rows[0].Raw)
@@ -53,14 +59,14 @@ func OfRows(text []byte) (Rows, bool) {
 	}
 	// A key that held an unpaired surrogate can no longer be spelled.
 	accessor := accessorFor(path)
-	if shown == len(rows) || strings.ContainsRune(accessor, utf8.RuneError) || !numbersSurvive(document.Raw) {
+	if shown == count || strings.ContainsRune(accessor, utf8.RuneError) || !numbersSurvive(document.Raw) {
 		return Rows{}, false
 	}
 	start := 0
 	for &document.Raw[start] != &list.Raw[0] {
 		start++
 	}
-	sample := Rows{Path: strings.TrimPrefix(accessor, "."), Count: len(rows), Shown: shown, Keys: sampleKeys(rows), Accessor: accessor}
+	sample := Rows{Path: strings.TrimPrefix(accessor, "."), Count: count, Shown: shown, Keys: sampleKeys(rows), Accessor: accessor}
 	sample.Body = slices.Concat(document.Raw[:start+len("[")+size], document.Raw[start+len(list.Raw)-len("]"):])
 	if len(path) == 0 {
 		sample.Path = "(root)"
@@ -72,6 +78,7 @@ func OfRows(text []byte) (Rows, bool) {
 // of the bytes must be in. It returns no list if a repeated key hides it.
 func largestList(v rawjson.Value, depth int) (list rawjson.Value, path []string) {
 	for ; v.Kind() != rawjson.Array; depth-- {
+		v = v.Indexed()
 		members := v.Children()
 		if depth == 0 || len(members) == 0 {
 			return rawjson.Value{}, nil
@@ -82,14 +89,19 @@ func largestList(v rawjson.Value, depth int) (list rawjson.Value, path []string)
 	return v, path
 }
 
-func countRecords(rows []rawjson.Value) int {
-	count := 0
-	for _, row := range rows {
+// firstRows returns all the rows that could be shown or sampled, and counts the
+// rest, and of them all the objects and arrays.
+func firstRows(list rawjson.Value) (rows []rawjson.Value, count, records int) {
+	size := 0
+	for row := range list.Elements() {
+		if count++; count <= keySampleRows || size <= maxShownBytes {
+			rows, size = append(rows, row), size+len(row.Raw)
+		}
 		if kind := row.Kind(); kind == rawjson.Object || kind == rawjson.Array {
-			count++
+			records++
 		}
 	}
-	return count
+	return rows, count, records
 }
 
 var (

@@ -11,12 +11,16 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// MaxDepth is the deepest nesting that ParseStrict accepts.
-const MaxDepth = 128
+const (
+	// MaxDepth is the deepest nesting that ParseStrict accepts.
+	MaxDepth = 128
+	// maxLenientDepth is the JSON library's own limit.
+	maxLenientDepth = 10_000
 
-// indexDepth reaches the fields of a content block in a JSON-RPC reply, so
-// that one scan serves every reader of a message.
-const indexDepth = 4
+	// indexDepth reaches the fields of a content block in a JSON-RPC reply, so
+	// that one scan serves every reader of a message.
+	indexDepth = 4
+)
 
 // ErrTooDeep refuses input nested past MaxDepth.
 var ErrTooDeep = fmt.Errorf("JSON is nested more than %d levels deep", MaxDepth)
@@ -24,11 +28,6 @@ var ErrTooDeep = fmt.Errorf("JSON is nested more than %d levels deep", MaxDepth)
 var (
 	errNotUTF8  = errors.New("JSON is not valid UTF-8")
 	errTrailing = errors.New("unexpected data after the JSON value")
-
-	// JavaScript writes an unpaired surrogate as an escape, so both modes
-	// admit those. Invalid bytes are dealt with before decoding.
-	strict  = jsontext.AllowInvalidUTF8(true)
-	lenient = jsontext.AllowDuplicateNames(true)
 )
 
 // Parse checks and indexes JSON from a source that we must tolerate. It
@@ -44,11 +43,15 @@ func ParseDocument(data []byte) (Value, error) {
 	return parseLeniently(data, 1)
 }
 
-func parseLeniently(data []byte, depth int) (Value, error) {
+func parseLeniently(data []byte, levels int) (Value, error) {
 	if !utf8.Valid(data) {
 		data = bytes.ToValidUTF8(data, []byte("\uFFFD"))
 	}
-	return parse(data, depth, strict, lenient)
+	v, _ := scan(data, levels, false)
+	if !v.Exists() {
+		return v, explain(data, false)
+	}
+	return v, nil
 }
 
 // ParseStrict checks and indexes a caller's JSON. It refuses repeated keys,
@@ -57,100 +60,52 @@ func ParseStrict(data []byte) (Value, error) {
 	if !utf8.Valid(data) {
 		return Value{}, errNotUTF8
 	}
-	if deeperThan(data, MaxDepth) {
-		return Value{}, ErrTooDeep
+	switch v, tooDeep := scan(data, indexDepth, true); {
+	case tooDeep:
+		return v, ErrTooDeep
+	case !v.Exists():
+		return v, explain(data, true)
+	default:
+		return v, nil
 	}
-	return parse(data, indexDepth, strict)
 }
 
-func deeperThan(data []byte, limit int) bool {
-	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= limit {
-		return false
-	}
-	depth, inString := 0, false
-	for i := 0; i < len(data) && depth <= limit; i++ {
-		switch c := data[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			inString = !inString
-		case inString:
-		case c == '{' || c == '[':
-			depth++
-		case c == '}' || c == ']':
-			depth--
-		}
-	}
-	return depth > limit
+// Valid reports whether UTF-8 text is one JSON value that Parse would accept.
+func Valid(data []byte) bool {
+	v, _ := scan(data, 0, false)
+	return v.Exists()
 }
 
-type parser struct {
-	decoder jsontext.Decoder
-	input   bytes.Buffer // the decoder reads a bytes.Buffer in place
-	data    []byte
-	open    []Value // children of the containers being read
+var scanners = sync.Pool{New: func() any { return new(scanner) }}
+
+// scan returns the zero Value for anything but JSON. Both modes admit an unpaired
+// surrogate, which JavaScript writes as an escape.
+func scan(data []byte, levels int, strict bool) (v Value, tooDeep bool) {
+	s := scanners.Get().(*scanner)
+	if s.text, s.strict, s.maxDepth = data, strict, maxLenientDepth; strict {
+		s.maxDepth = MaxDepth
+	}
+	if end := s.indexed(nil, 0, 0, levels); end > 0 && s.space(end) == len(data) {
+		v = s.open[0]
+	}
+	tooDeep = s.tooDeep
+	s.forget(0)
+	clear(s.names)
+	*s = scanner{open: s.open, names: s.names[:0]}
+	if max(cap(s.open), cap(s.names)) <= 16*longArray {
+		scanners.Put(s)
+	}
+	return v, tooDeep
 }
 
-var parsers = sync.Pool{New: func() any { return new(parser) }}
-
-func parse(data []byte, depth int, options ...jsontext.Options) (Value, error) {
-	p := parsers.Get().(*parser)
-	p.data, p.input = data, *bytes.NewBuffer(data)
-	p.decoder.Reset(&p.input, options...)
-	v, err := p.value(depth)
-	switch {
+// explain has the library say what is wrong with a text that the scan refused.
+func explain(data []byte, strict bool) error {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(!strict))
+	switch _, err := decoder.ReadValue(); {
 	case errors.Is(err, io.EOF):
-		err = io.ErrUnexpectedEOF
-	case err == nil && len(bytes.Trim(data[p.decoder.InputOffset():], " \t\r\n")) > 0:
-		err = errTrailing
+		return io.ErrUnexpectedEOF
+	case err != nil:
+		return err
 	}
-	if err != nil {
-		return Value{}, err
-	}
-	p.data = nil
-	parsers.Put(p)
-	return v, nil
-}
-
-func (p *parser) value(depth int) (Value, error) {
-	kind := p.decoder.PeekKind()
-	if depth == 0 || kind != '{' && kind != '[' {
-		raw, err := p.leaf()
-		return Value{Raw: raw}, err
-	}
-	if _, err := p.decoder.ReadToken(); err != nil {
-		return Value{}, err
-	}
-	start, first := p.decoder.InputOffset()-1, len(p.open)
-	for next := p.decoder.PeekKind(); next != '}' && next != ']'; next = p.decoder.PeekKind() {
-		var name []byte
-		if kind == '{' {
-			quoted, err := p.leaf()
-			if err != nil {
-				return Value{}, err
-			}
-			name = unquote(quoted)
-		}
-		child, err := p.value(depth - 1)
-		if err != nil {
-			return Value{}, err
-		}
-		child.name = name
-		p.open = append(p.open, child)
-	}
-	if _, err := p.decoder.ReadToken(); err != nil {
-		return Value{}, err
-	}
-	end := p.decoder.InputOffset()
-	children := append([]Value{}, p.open[first:]...)
-	clear(p.open[first:])
-	p.open = p.open[:first]
-	return Value{Raw: p.data[start:end:end], children: children}, nil
-}
-
-// leaf reads one whole value and returns its place in the input.
-func (p *parser) leaf() ([]byte, error) {
-	raw, err := p.decoder.ReadValue()
-	end := int(p.decoder.InputOffset())
-	return p.data[end-len(raw) : end : end], err
+	return errTrailing
 }

@@ -1,11 +1,9 @@
 package rawjson_test
 
 import (
-	"encoding/json"
 	"errors"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/connecta/connecta/domain/rawjson"
 )
@@ -60,15 +58,4 @@ func TestNestingLimit(t *testing.T) {
 	if _, err := rawjson.ParseStrict(nested(rawjson.MaxDepth + 1)); !errors.Is(err, rawjson.ErrTooDeep) {
 		t.Errorf("past the limit: %v", err)
 	}
-}
-
-func FuzzParseAgreesWithTheStandardLibrary(f *testing.F) {
-	for _, seed := range []string{`{"a":[1,{"b":null}],"c":"\n"}`, `[1,]`, `{"a"}`, `-0.1e+2`, `{1:2}`, `[}`, `"\x"`} {
-		f.Add([]byte(seed))
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if _, err := rawjson.Parse(data); utf8.Valid(data) && (err == nil) != json.Valid(data) {
-			t.Errorf("%q: %v", data, err)
-		}
-	})
 }

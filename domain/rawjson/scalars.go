@@ -1,9 +1,6 @@
 package rawjson
 
-import (
-	"iter"
-	"strings"
-)
+import "iter"
 
 // Scalar is the place of one key, string, number, boolean or null. A quoted
 // one's place leaves its quotes out.
@@ -28,7 +25,9 @@ func Scalars(raw []byte) iter.Seq[Scalar] {
 	}
 }
 
-func isPunctuation(c byte) bool { return c <= ' ' || strings.IndexByte("{}[]:,", c) >= 0 }
+var punctuation = [256]bool{'{': true, '}': true, '[': true, ']': true, ':': true, ',': true}
+
+func isPunctuation(c byte) bool { return c <= ' ' || punctuation[c] }
 
 func scalarAt(raw []byte, start int) Scalar {
 	end := start + 1
@@ -38,10 +37,8 @@ func scalarAt(raw []byte, start int) Scalar {
 		}
 		return Scalar{Start: start, End: end}
 	}
-	for ; end < len(raw) && raw[end] != '"'; end++ {
-		if raw[end] == '\\' {
-			end++
-		}
+	for end = nextSpecial(raw, end); end < len(raw) && raw[end] != '"'; {
+		end = nextSpecial(raw, end+len(`\n`))
 	}
 	return Scalar{Start: start + 1, End: min(end, len(raw)), Quoted: true}
 }

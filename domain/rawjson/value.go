@@ -30,6 +30,8 @@ type Value struct {
 
 	name     []byte  // unquoted, when the value is an object member
 	children []Value // nil until a container has been indexed
+	textSize uint32  // of a string that has been measured
+	facts    facts
 }
 
 // Trusted wraps JSON that is known to be valid, such as the Raw of a Value.
@@ -62,8 +64,8 @@ func (v Value) Exists() bool { return len(v.Raw) > 0 }
 func (v Value) Name() string { return string(v.name) }
 
 // Children returns an object's members or an array's elements, in order.
-// Below the depth that Parse indexes, each call scans the container again:
-// use Indexed before looking into such a value more than once.
+// Below the depth that Parse indexes, and in a long array, each call scans the
+// container again: use Indexed before looking into such a value more than once.
 func (v Value) Children() []Value {
 	if v.children != nil {
 		return v.children
@@ -75,7 +77,7 @@ func findChildren(raw []byte) []Value {
 	if len(raw) == 0 || raw[0] != '{' && raw[0] != '[' {
 		return nil
 	}
-	container, _ := Parse(raw) // it has been checked
+	container, _ := scan(raw, indexDepth, false)
 	return container.children
 }
 

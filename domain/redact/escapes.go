@@ -22,8 +22,8 @@ const (
 
 // outermost returns the escaping to undo next, if any could hide a secret.
 // Backslashes go first, as URL encoding leaves none.
-func (s *Set) outermost(text []byte) escaping {
-	if s.escapable || hasOptionalEscape(text) {
+func (s *Set) outermost(text []byte, plainlyEscaped bool) escaping {
+	if s.escapable || !plainlyEscaped && hasOptionalEscape(text) {
 		if at, _, _ := backslash.next(text, 0); at >= 0 {
 			return backslash
 		}

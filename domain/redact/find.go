@@ -18,17 +18,17 @@ var scratch = sync.Pool{New: func() any { return new([]byte) }}
 
 // suspects is the quick check that nearly every result ends at. It ignores
 // structure, allocates nothing, and errs only towards true.
-func (s *Set) suspects(text []byte, layer int) bool {
+func (s *Set) suspects(text []byte, layer int, plainlyEscaped bool) bool {
 	if len(s.whole) > 0 || s.shows(text) {
 		return true
 	}
-	e := s.outermost(text)
+	e := s.outermost(text, plainlyEscaped)
 	if e == unescaped {
 		return false
 	}
 	buffer := scratch.Get().(*[]byte)
 	defer scratch.Put(buffer)
-	for ; e != unescaped; e, layer = s.outermost(text), layer+1 {
+	for ; e != unescaped; e, layer = s.outermost(text, false), layer+1 {
 		*buffer = e.undo((*buffer)[:0], text)
 		if text = *buffer; layer >= maxLayers || s.shows(text) {
 			return true
@@ -54,7 +54,7 @@ func (s *Set) inText(text []byte, layer int) []edit {
 	switch {
 	case s.isWhole(text):
 		return []edit{{0, len(text), Mark}}
-	case !s.suspects(text, layer):
+	case !s.suspects(text, layer, false):
 		return nil
 	case layer < maxLayers && isNestedJSON(text):
 		return s.inJSON(text, layer)
@@ -73,7 +73,7 @@ func isNestedJSON(text []byte) bool {
 
 // inProse returns the edits for text whose structure need not be kept.
 func (s *Set) inProse(text []byte, layer int) (edits []edit, checked bool) {
-	e := s.outermost(text)
+	e := s.outermost(text, false)
 	if e == unescaped {
 		return s.literal(text), true
 	}
@@ -90,10 +90,16 @@ func (s *Set) inJSON(raw []byte, layer int) []edit {
 	var edits []edit
 	// A secret that is itself JSON, or was pasted in unescaped, shows only in the source.
 	inSource := s.literal(raw)
+	allShow := len(s.whole) == 0 && s.outermost(raw, false) == unescaped
 	for scalar := range rawjson.Scalars(raw) {
 		start, end := scalar.Start, scalar.End
 		for len(inSource) > 0 && inSource[0].end <= start {
 			inSource = inSource[1:]
+		}
+		if allShow && len(inSource) == 0 {
+			break
+		} else if allShow && inSource[0].start >= end {
+			continue
 		}
 		source, shown := raw[start:end], within(inSource, start, end)
 		if scalar.Quoted {

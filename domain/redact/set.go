@@ -8,6 +8,8 @@ package redact
 import (
 	"slices"
 	"unicode/utf8"
+
+	"github.com/connecta/connecta/domain/rawjson"
 )
 
 const (
@@ -116,17 +118,21 @@ func (s *Set) Text(text string) string {
 	return text
 }
 
-// JSON returns valid JSON with each secret replaced by Mark and every other
+// JSON is Value for bytes that are known to be valid.
+func (s *Set) JSON(raw []byte) (out []byte, changed bool) { return s.Value(rawjson.Trusted(raw)) }
+
+// Value returns valid JSON with each secret replaced by Mark and every other
 // byte kept. A matching number or boolean becomes a string. When nothing
-// matches it returns raw itself.
-func (s *Set) JSON(raw []byte) (out []byte, changed bool) {
+// matches it returns v.Raw itself.
+func (s *Set) Value(v rawjson.Value) (out []byte, changed bool) {
+	raw := v.Raw
 	if s.Empty() || len(raw) == 0 {
 		return raw, false
 	}
 	if s.overloaded {
 		return []byte(`"` + Withheld + `"`), true
 	}
-	if !s.suspects(raw, 0) {
+	if !s.suspects(raw, 0, v.PlainlyEscaped()) {
 		return raw, false
 	}
 	if edits := s.inJSON(raw, 0); len(edits) > 0 {

@@ -1,6 +1,7 @@
 package result_test
 
 import (
+	"encoding/base64"
 	"fmt"
 	"strings"
 	"testing"
@@ -20,33 +21,55 @@ func orders(count int) string {
 	return `{"items":[` + strings.Join(rows, ",") + `]}`
 }
 
-// BenchmarkReply takes a JSON-RPC reply to the content that is sent on. The
-// targets are 2 µs for the tiny one and 55 µs for 23 KB, and the same bytes a
-// second from there up.
+func prose(count int) string {
+	return strings.Repeat("The café's \"winter menu\" starts on Monday, and the terrace closes.\n冬のメニューは月曜日に始まります。\n\tSee the notes from last week's meeting for what is still open, and for who has agreed to do it.\n", count)
+}
+
+// replyKinds each make a result of about 230 bytes a unit.
+var replyKinds = []struct {
+	name string
+	make func(units int) string
+}{
+	{"json", func(n int) string { return texts(orders(n)) }},
+	{"escaped", func(n int) string { return texts(strings.ReplaceAll(orders(n), "by team", `\u003cus%20`)) }},
+	{"echoed-once", func(n int) string { return texts(strings.Replace(orders(n), "Renewal", token, 1)) }},
+	{"echoed-in-every-row", func(n int) string { return texts(strings.ReplaceAll(orders(n), "Renewal", token)) }},
+	{"structured", func(n int) string { return `{"content":[],"structuredContent":` + orders(n) + `}` }},
+	{"twice", func(n int) string {
+		return strings.TrimSuffix(texts(orders(n/2)), "}") + `,"structuredContent":` + orders(n/2) + `}`
+	}},
+	{"numbers", func(n int) string { return `{"structuredContent":{"samples":[` + strings.Repeat("1,", 110*n) + `1]}}` }},
+	{"prose", func(n int) string { return texts(prose(n)) }},
+	{"prose-in-ascii", func(n int) string {
+		return rawjson.EscapeFunc(texts(prose(n*4/5)), func(r rune) bool { return r > '~' })
+	}},
+	{"image", func(n int) string {
+		return `{"content":[{"type":"image","mimeType":"image/png","data":"` + base64.StdEncoding.EncodeToString([]byte(prose(n*3/4))) + `"}]}`
+	}},
+}
+
+// BenchmarkReply takes a JSON-RPC reply to the content that is sent on: whole,
+// as a preview, or as its first bytes. Time should grow as the bytes do.
 func BenchmarkReply(b *testing.B) {
 	secrets := redact.New([]string{token})
-	for _, c := range []struct{ name, text string }{
-		{"tiny", `{"ok":true}`},
-		{"23KB", orders(100)},
-		{"23KB-escaped", strings.ReplaceAll(orders(100), "by team", `\u003cus%20`)},
-		{"23KB-echoed", strings.Replace(orders(100), "Renewal", token, 1)},
-		{"1MB", orders(4_300)},
-		{"8MB", orders(34_000)},
-		{"1MB-echoed", strings.ReplaceAll(orders(3_800), "Renewal", token)},
-		{"8MB-echoed", strings.ReplaceAll(orders(30_000), "Renewal", token)},
-	} {
-		reply := []byte(`{"jsonrpc":"2.0","id":2,"result":` + texts(c.text) + `}`)
-		b.Run(c.name, func(b *testing.B) {
-			b.ReportAllocs()
-			b.SetBytes(int64(len(reply)))
-			for b.Loop() {
-				message, _ := rawjson.Parse(reply)
-				r, _ := result.Parse(message.Get("result"))
-				r.Redact(secrets)
-				if r.IsError() || r.Format() != result.FormatJSON || len(r.PlanContent(defaults).Content(id)) == 0 {
-					b.Fatal("the result was misread")
+	for _, kind := range replyKinds {
+		for _, size := range []struct {
+			name  string
+			units int
+		}{{"1KB", 4}, {"23KB", 100}, {"300KB", 1300}, {"8MB", 34_000}} {
+			b.Run(kind.name+"/"+size.name, func(b *testing.B) {
+				reply := []byte(`{"jsonrpc":"2.0","id":2,"result":` + kind.make(size.units) + `}`)
+				b.ReportAllocs()
+				b.SetBytes(int64(len(reply)))
+				for b.Loop() {
+					message, _ := rawjson.Parse(reply)
+					r, _ := result.Parse(message.Get("result"))
+					r.Redact(secrets)
+					if r.IsError() || len(r.PlanContent(defaults).Content(id)) == 0 || r.Format() == "" {
+						b.Fatal("the result was misread")
+					}
 				}
-			}
-		})
+			})
+		}
 	}
 }

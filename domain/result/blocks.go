@@ -60,7 +60,7 @@ func asText(v rawjson.Value) rawjson.Value {
 	if v.Kind() == rawjson.String {
 		return rawjson.Trusted(slices.Concat([]byte(textOpening), v.Raw, []byte("}")))
 	}
-	return textBlock(rawjson.Compact(v.Raw))
+	return textBlock(v.Compact())
 }
 
 const textOpening = `{"type":"text","text":`
@@ -83,6 +83,14 @@ func array(items []rawjson.Value) []byte {
 		raw = append(raw, item.Raw...)
 	}
 	return append(raw, ']')
+}
+
+func compactArray(items []rawjson.Value) []byte {
+	items = slices.Clone(items)
+	for i, item := range items {
+		items[i] = rawjson.Trusted(item.Compact())
+	}
+	return array(items)
 }
 
 // appendTexts appends the text blocks' texts, joined by newlines. It reports

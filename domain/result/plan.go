@@ -31,6 +31,8 @@ func oversized(o Options, text []byte, exact bool) Plan {
 type ContentPlan struct {
 	Plan
 	result *Result
+	// blocks are those of the result's Content, where it does not fit.
+	blocks []rawjson.Value
 	// lone means that the stashed text is one block's text, not a JSON array of blocks.
 	lone bool
 }
@@ -42,15 +44,21 @@ func (r *Result) PlanContent(o Options) ContentPlan {
 	if mediaFits && (!r.needsText() && len(r.content.Raw) <= o.MaxBytes || r.Size() <= o.MaxBytes) {
 		return ContentPlan{Plan: Plan{Fits: true}, result: r}
 	}
+	if mediaFits && r.onlyStructured() {
+		// The notice takes the text block's place, so that need not be written.
+		blocks := append(slices.Clip(r.content.Children()), textBlock(nil))
+		return ContentPlan{Plan: oversized(o, r.compacted(), true), result: r, blocks: blocks, lone: true}
+	}
 	blocks := r.blocks()
+	counted := blocks
 	if mediaFits {
-		blocks = withoutMedia(blocks)
+		counted = withoutMedia(blocks)
 	}
-	if isLoneText(blocks) {
-		text, exact := appendTexts(make([]byte, 0, len(blocks[0].Raw)), blocks)
-		return ContentPlan{Plan: oversized(o, text, exact), result: r, lone: true}
+	if isLoneText(counted) {
+		text, exact := r.joined()
+		return ContentPlan{Plan: oversized(o, text, exact), result: r, blocks: blocks, lone: true}
 	}
-	return ContentPlan{Plan: oversized(o, rawjson.Compact(array(blocks)), true), result: r}
+	return ContentPlan{Plan: oversized(o, compactArray(counted), true), result: r, blocks: blocks}
 }
 
 // OnlyJSON returns the compact JSON of a result that fits and has nothing but
@@ -69,7 +77,7 @@ func (p ContentPlan) Content(resultID string) []byte {
 	if p.Fits {
 		return p.result.Content()
 	}
-	blocks := p.result.blocks()
+	blocks := p.blocks
 	passed, place := passMedia(blocks, p.options.MaxMediaBytes)
 	text, sampled := p.sample(resultID, blocks)
 	if !sampled {
@@ -105,7 +113,7 @@ func (p ContentPlan) sample(resultID string, blocks []rawjson.Value) (text []byt
 		return nil, false
 	}
 	n := notice{Truncated: true, ResultID: resultID, TotalBytes: len(p.text), NextOffset: new(0)}
-	if rawjson.Valid(p.text) {
+	if p.result.onlyStructured() || p.result.textIsJSON() {
 		rows, ok := preview.OfRows(p.text)
 		if !ok {
 			return nil, false

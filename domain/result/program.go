@@ -22,7 +22,7 @@ func (r *Result) PlanCall(o Options) HandlePlan {
 	value, format := r.Value(), r.Format()
 	text, exact := value, true
 	if format == FormatText && len(value) > MaxInlineBytes {
-		text, exact = rawjson.Trusted(value).AppendText(nil)
+		text, exact = r.joined()
 	}
 	if len(text) <= MaxInlineBytes {
 		return HandlePlan{Plan: Plan{Fits: true}, Inline: value}

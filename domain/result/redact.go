@@ -28,12 +28,11 @@ func (r *Result) Redact(secrets *redact.Set) {
 	if secrets.Empty() {
 		return
 	}
-	r.compact = nil
-	if raw, changed := secrets.JSON(r.structured.Raw); changed {
-		r.structured, r.format = rawjson.Trusted(raw), ""
+	if raw, changed := secrets.Value(r.structured); changed {
+		r.structured, r.findings = rawjson.Trusted(raw), findings{}
 	}
 	if raw, changed := redactEnvelope(secrets, "content", r.content, 0); changed {
-		r.content, r.format = rawjson.Trusted(raw).Indexed(), ""
+		r.content, r.findings = rawjson.Trusted(raw).Indexed(), findings{}
 	}
 }
 
@@ -104,7 +103,7 @@ func redactField(secrets *redact.Set, name string, v rawjson.Value, depth int) (
 			return v.Raw, false
 		}
 	}
-	out, changed = secrets.JSON(v.Raw)
+	out, changed = secrets.Value(v)
 	switch {
 	case !changed:
 	case (name == "type" || name == "mimeType" || name == "audience" || name == "theme") && slices.ContainsFunc(protocolValues, v.Is):

@@ -29,10 +29,16 @@ type Result struct {
 	content    rawjson.Value // an indexed array of objects that each have a type
 	structured rawjson.Value // structuredContent, or the legacy toolResult
 
-	format string // empty until textSize is known too
-	// textSize is the length of the joined text blocks.
-	textSize int
-	compact  []byte // structured without white space, once it has been wanted
+	findings
+}
+
+// findings are worked out when they are first wanted.
+type findings struct {
+	format  string
+	size    int
+	text    []byte // the text blocks, joined
+	exact   bool   // text lost no unpaired surrogate
+	compact []byte // structured without white space
 }
 
 // Parse reads a CallToolResult. Content that is missing, or is not a list of
@@ -90,18 +96,25 @@ func (r *Result) Content() []byte {
 // Size is the number of bytes that the cap counts in mcp mode: a lone text
 // block's text, or else the compact JSON of all blocks but images and audio.
 func (r *Result) Size() int {
-	if r.needsText() && len(withoutMedia(r.content.Children())) == 0 {
-		return len(r.compacted())
+	if r.size > 0 {
+		return r.size
 	}
-	counted := withoutMedia(r.blocks())
-	switch {
-	case len(counted) == 0:
-		return 0
-	case !isLoneText(counted):
-		return len(rawjson.Compact(array(counted)))
+	switch lone := r.loneText(); {
+	case lone.Exists():
+		r.size = lone.TextSize()
+	case r.onlyStructured():
+		r.size = len(r.compacted())
+	default:
+		for _, block := range withoutMedia(r.blocks()) {
+			r.size = max(r.size, len("[")) + len(block.Compact()) + len(",")
+		}
 	}
-	r.inspect()
-	return r.textSize
+	return r.size
+}
+
+// onlyStructured reports structured content with nothing beside it but images and audio.
+func (r *Result) onlyStructured() bool {
+	return r.needsText() && len(withoutMedia(r.content.Children())) == 0
 }
 
 func (r *Result) hasText() bool { return slices.ContainsFunc(r.content.Children(), isText) }
@@ -119,7 +132,7 @@ func (r *Result) blocks() []rawjson.Value {
 
 func (r *Result) compacted() []byte {
 	if r.compact == nil {
-		r.compact = rawjson.Compact(r.structured.Raw)
+		r.compact = r.structured.Compact()
 	}
 	return r.compact
 }

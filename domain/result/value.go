@@ -2,44 +2,46 @@ package result
 
 import (
 	"slices"
-	"sync"
+	"strings"
 
 	"github.com/connecta/connecta/domain/rawjson"
 )
 
-var scratch = sync.Pool{New: func() any { return new([]byte) }}
-
 // Format says whether Value is JSON from the tool, or its plain text.
 func (r *Result) Format() string {
-	if r.structured.Exists() {
-		return FormatJSON
+	if r.format == "" {
+		if r.format = FormatJSON; !r.structured.Exists() && r.isAllText() && !r.textIsJSON() {
+			r.format = FormatText
+		}
 	}
-	r.inspect()
 	return r.format
 }
 
-// inspect decodes the text blocks once, to measure them and see if they are JSON.
-func (r *Result) inspect() {
-	if r.format != "" {
-		return
-	}
-	if blocks := r.content.Children(); isLoneText(blocks) {
-		if size, yes := blocks[0].Get("text").PlainlyHoldsJSON(); yes {
-			r.textSize, r.format = size, FormatJSON
-			return
+// textIsJSON reports whether the joined text blocks parse. It seldom has to decode them.
+func (r *Result) textIsJSON() bool {
+	if lone := r.loneText(); lone.Exists() {
+		if yes, _ := lone.PlainlyHoldsJSON(); yes || strings.IndexByte(`{[\ -0123456789tfn`, lone.Raw[1]) < 0 {
+			return yes
 		}
 	}
-	buffer := scratch.Get().(*[]byte)
-	defer scratch.Put(buffer)
-	*buffer, _ = appendTexts((*buffer)[:0], r.content.Children())
-	r.note(*buffer)
+	text, _ := r.joined()
+	return rawjson.Valid(text)
 }
 
-func (r *Result) note(text []byte) {
-	r.textSize, r.format = len(text), FormatJSON
-	if !r.structured.Exists() && r.isAllText() && !rawjson.Valid(text) {
-		r.format = FormatText
+// loneText returns the string of the only block besides images and audio, if that is text.
+func (r *Result) loneText() rawjson.Value {
+	if blocks := withoutMedia(r.content.Children()); isLoneText(blocks) {
+		return blocks[0].Get("text")
 	}
+	return rawjson.Value{}
+}
+
+// joined returns the texts of the downstream's own blocks, which are decoded once.
+func (r *Result) joined() (text []byte, exact bool) {
+	if r.text == nil {
+		r.text, r.exact = appendTexts([]byte{}, r.content.Children())
+	}
+	return r.text, r.exact
 }
 
 func (r *Result) isAllText() bool {
@@ -59,16 +61,13 @@ func (r *Result) Value() []byte {
 	case len(blocks) == 0:
 		return []byte("null")
 	case !allText(blocks):
-		return rawjson.Compact(array(blocks))
-	case r.format == FormatText:
+		return compactArray(blocks)
+	case r.Format() == FormatText:
 		return joinedString(blocks)
 	}
-	text, _ := appendTexts(make([]byte, 0, len(blocks[0].Raw)), blocks)
-	if r.format == "" {
-		r.note(text)
-	}
-	if r.format == FormatText {
-		return joinedString(blocks)
+	text, _ := r.joined()
+	if _, isCompact := r.loneText().PlainlyHoldsJSON(); isCompact {
+		return text
 	}
 	return rawjson.Compact(text)
 }

@@ -56,13 +56,17 @@ func (o *Outline) addValue(v rawjson.Value, depth int) {
 	if depth == maxOutlineDepth {
 		return
 	}
-	children := v.Children()
 	if v.Kind() == rawjson.Array {
-		for _, element := range children[:min(len(children), maxItemsRead)] {
+		read := 0
+		for element := range v.Elements() {
 			o.element().addValue(element, depth+1)
+			if read++; read == maxItemsRead {
+				break
+			}
 		}
 		return
 	}
+	children := v.Children()
 	for _, member := range children[:min(len(children), 2*maxFields)] {
 		if inner := o.field(member.Name()); inner != nil {
 			inner.addValue(member, depth+1)
