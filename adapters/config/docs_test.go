@@ -8,17 +8,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
-)
 
-// examples returns a page's fenced blocks, without the indent of a list that holds one.
-func examples(page, language string) []string {
-	var blocks []string
-	text := strings.ReplaceAll(string(must(os.ReadFile("../../docs/"+page))), "\r\n", "\n")
-	for _, match := range regexp.MustCompile("(?s)( *)```"+language+"(\n.*?)```").FindAllStringSubmatch(text, -1) {
-		blocks = append(blocks, strings.ReplaceAll(match[2], "\n"+match[1], "\n")[1:])
-	}
-	return blocks
-}
+	"github.com/connecta/connecta/fixtures/manual"
+)
 
 // supplyReferences gives an example the variables and files that it names, all of those in dir.
 func supplyReferences(t *testing.T, dir, text string) string {
@@ -48,9 +40,8 @@ func supplyReferences(t *testing.T, dir, text string) string {
 
 func TestDocumentedExamplesLoad(t *testing.T) {
 	validate, dir, loaded := validator(t), t.TempDir(), 0
-	for _, path := range must(filepath.Glob("../../docs/*.md")) {
-		page := filepath.Base(path)
-		for _, text := range examples(page, "yaml") {
+	for _, page := range manual.Pages() {
+		for _, text := range page.Examples(t, "yaml") {
 			if strings.Contains(text, "\nhatch:") { // a provider's data, which its own package reads
 				continue
 			}
@@ -58,7 +49,7 @@ func TestDocumentedExamplesLoad(t *testing.T) {
 				text += "connectors: {crm: {command: crm}}"
 			}
 			loaded++
-			t.Run(page, func(t *testing.T) {
+			t.Run(string(page), func(t *testing.T) {
 				expect(t, load(t, write(t, dir, "connecta.yaml", supplyReferences(t, dir, text))).Warnings, nil)
 				if err := validate(decodeYAML(t, []byte(text))); err != nil {
 					t.Errorf("%s: %v", text, err)
@@ -73,7 +64,7 @@ func TestDocumentedExamplesLoad(t *testing.T) {
 
 func TestDocumentedClientEntriesPointBack(t *testing.T) {
 	t.Setenv("CONNECTA_TOKEN", "token")
-	blocks := slices.Concat(examples("clients.md", "json"), examples("commands.md", "json"), examples("clients.md", "toml"))
+	blocks := slices.Concat(manual.Page("docs/clients.md").Examples(t, "json", "toml"), manual.Page("docs/getting-started.md").Examples(t, "json"))
 	if len(blocks) == 0 {
 		t.Fatal("no examples")
 	}
@@ -86,9 +77,9 @@ func TestDocumentedClientEntriesPointBack(t *testing.T) {
 
 func TestEveryKeyIsDocumented(t *testing.T) {
 	t.Parallel()
-	page := must(os.ReadFile("../../docs/configuration.md"))
+	page := manual.Page("docs/configuration.md").Text(t)
 	for _, key := range properties() {
-		if !regexp.MustCompile("[`.]" + key + "[`.:]").Match(page) {
+		if !regexp.MustCompile("[`.]" + key + "[`.:]").MatchString(page) {
 			t.Errorf("docs/configuration.md lacks %s", key)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/connecta/connecta/fixtures/manual"
 	"github.com/connecta/connecta/fixtures/mockmcp"
 	"github.com/connecta/connecta/fixtures/pgcluster"
 	"github.com/connecta/connecta/fixtures/rig"
@@ -136,23 +137,23 @@ func TestADamagedFileOfViewsIsNamedAndCanBeDeleted(t *testing.T) {
 }
 
 func TestTheDocumentedSQLRuns(t *testing.T) {
-	page, err := os.ReadFile(filepath.Join(rig.Root(), "docs", "history.md"))
-	examples := regexp.MustCompile("(?s)```sql\n(.*?)```").FindAllSubmatch(page, -1)
-	if err != nil || len(examples) == 0 {
-		t.Fatal("no examples:", err)
+	page := manual.Page("docs/history.md")
+	examples := page.Examples(t, "sql")
+	if len(examples) == 0 {
+		t.Fatal("no examples")
 	}
 	onEach(t, func(t *testing.T, d deployment) {
 		d.fill(3000)
 		d.catchUp()
 		for _, example := range examples {
-			if len(d.store.Select(string(example[1]))) == 0 {
-				t.Errorf("no rows from\n%s", example[1])
+			if len(d.store.Select(example)) == 0 {
+				t.Errorf("no rows from\n%s", example)
 			}
 		}
 		// Each table's line names all its columns.
-		for _, line := range regexp.MustCompile("(?m)^\\| `(activity|writes|matrix|catalog_health)` \\|[^|]*\\| (.*) \\|$").FindAllSubmatch(page, -1) {
-			listed := d.store.Select("SELECT " + strings.ReplaceAll(string(line[2]), "`", `"`) + " FROM " + string(line[1]) + " LIMIT 1")
-			if all := d.store.Select("SELECT * FROM " + string(line[1]) + " LIMIT 1"); strings.Count(listed[0], "|") != strings.Count(all[0], "|") {
+		for _, line := range regexp.MustCompile("(?m)^\\| `(activity|writes|matrix|catalog_health)` \\|[^|]*\\| (.*) \\|$").FindAllStringSubmatch(page.Text(t), -1) {
+			listed := d.store.Select("SELECT " + strings.ReplaceAll(line[2], "`", `"`) + " FROM " + line[1] + " LIMIT 1")
+			if all := d.store.Select("SELECT * FROM " + line[1] + " LIMIT 1"); strings.Count(listed[0], "|") != strings.Count(all[0], "|") {
 				t.Errorf("%s has other columns than its line lists", line[1])
 			}
 		}

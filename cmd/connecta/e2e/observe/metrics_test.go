@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -13,6 +11,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/connecta/connecta/fixtures/manual"
 	"github.com/connecta/connecta/fixtures/mockmcp"
 	"github.com/connecta/connecta/fixtures/rig"
 )
@@ -73,13 +72,10 @@ func TestMetricsCountTheWork(t *testing.T) {
 	}
 	await(t, scraper, `connecta_projection_lag_seconds{view="activity"}`, 0)
 
-	page, err := os.ReadFile(filepath.Join(rig.Root(), "docs", "observability.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	page := manual.Page("docs/observability.md").Text(t)
 	ours := regexp.MustCompile(`^connecta_(\w+?)(_bucket|_sum|_count)?(\{|$)`)
 	for series := range got {
-		if name := ours.FindStringSubmatch(series); name != nil && !strings.Contains(string(page), "`"+name[1]+"`") {
+		if name := ours.FindStringSubmatch(series); name != nil && !strings.Contains(page, "`"+name[1]+"`") {
 			t.Errorf("the docs lack %s", name[1])
 		} else if strings.Contains(series, `"legacy"`) {
 			t.Errorf("%s outlived its connector", series)
@@ -137,7 +133,9 @@ connectors:
 	var calls sync.WaitGroup
 	calls.Go(func() { client.Read("s.hold", "{}") })
 	// Its memory makes the program keep its place while it waits.
-	calls.Go(func() { client.Tool("execute_code", `{"code":"const kept = new Uint8Array(40 << 20).fill(1); await connecta.call('s.hold', {}); return kept.length"}`) })
+	calls.Go(func() {
+		client.Tool("execute_code", `{"code":"const kept = new Uint8Array(40 << 20).fill(1); await connecta.call('s.hold', {}); return kept.length"}`)
+	})
 	gauges := map[string]float64{
 		`connecta_queue_active{connector="s", queue="calls"}`: 1, `connecta_queue_waiting{connector="s", queue="calls"}`: 1,
 		`connecta_queue_active{connector="", queue="requests"}`: 2, `connecta_queue_active{connector="", queue="programs"}`: 1,

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/connecta/connecta/domain/event"
 	"github.com/connecta/connecta/domain/integrity"
+	"github.com/connecta/connecta/fixtures/manual"
 	"github.com/connecta/connecta/fixtures/rig"
 )
 
@@ -154,8 +154,8 @@ func TestAnExportImportsWholeHoweverItWasSaved(t *testing.T) {
 
 	// An import that stopped halfway is finished by running it again.
 	imported, lines := rig.New(t, config), slices.Collect(strings.Lines(export))
-	imported.Run("log", "import", save(t, strings.Join(lines[:len(lines)-3], "")))
-	imported.Run("log", "import", save(t, export))
+	imported.Run("log", "import", "--keep-tokens", save(t, strings.Join(lines[:len(lines)-3], "")))
+	imported.Run("log", "import", "--keep-tokens", save(t, export))
 	wantOutput(t, imported, "extends the seal", "log", "verify", "--seal", save(t, seal))
 	imported.Serve()
 	if got, want := imported.Run("activity", "--format", "jsonl"), g.Run("activity", "--format", "jsonl"); got != want {
@@ -197,12 +197,8 @@ func TestABadFileChangesNothingAndIsExplained(t *testing.T) {
 func TestTheDocumentedScriptChecksAnExport(t *testing.T) {
 	rig.NodePackage(t, ".")
 	g, _, _ := recorded(t)
-	page, err := os.ReadFile(filepath.Join(rig.Root(), "docs", "proof.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
 	script := filepath.Join(t.TempDir(), "check.mjs")
-	if err := os.WriteFile(script, regexp.MustCompile("(?s)```js\r?\n(.*?)```").FindSubmatch(page)[1], 0o600); err != nil {
+	if err := os.WriteFile(script, []byte(manual.Page("docs/proof.md").Examples(t, "js")[0]), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	g.Stop()
