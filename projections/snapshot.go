@@ -28,6 +28,13 @@ func NewSnapshot[T any](name string, empty *T, fold func(*T, []event.Event) (*T,
 // Current returns the view as it stands.
 func (s *Snapshot[T]) Current() *T { return s.current.Load() }
 
+// Fork returns a view that goes on from here by itself.
+func (s *Snapshot[T]) Fork() *Snapshot[T] {
+	fork := NewSnapshot(s.name, s.Current(), s.fold)
+	fork.position = s.position
+	return fork
+}
+
 // Name implements View.
 func (s *Snapshot[T]) Name() string { return s.name }
 

@@ -199,10 +199,8 @@ func (f *feed) sendNext(ctx context.Context) (int, error) {
 	if b.events, err = f.log.ReadAll(ctx, f.view.Scope(), b.after, batchSize); len(b.events) == 0 || err != nil {
 		return 0, err
 	}
-	for i := range b.events {
-		if b.events[i], err = schema.Upcast(b.events[i]); err != nil {
-			return 0, err
-		}
+	if err := schema.Upcast(b.events); err != nil {
+		return 0, err
 	}
 	last := b.events[len(b.events)-1]
 	m := message.NewMessage(last.ID, nil)

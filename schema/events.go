@@ -33,15 +33,18 @@ var latestVersions = sync.OnceValue(func() map[string]int {
 	return latest
 })
 
-// Upcast returns a stored event in the latest shape of its type, which is the
-// only shape that views read. It refuses the events of a newer release, which
-// no view may skip.
-func Upcast(e event.Event) (event.Event, error) {
-	if e.Version == 1 && (e.Type == access.TypeApplied || e.Type == credential.TypeSaved || e.Type == token.TypeRevoked) {
-		e.Version = 2 // which only adds optional keys, or a reason
+// Upcast gives stored events the latest shape of their type, which is the only
+// shape that views read. It refuses the events of a newer release, which no
+// view may skip.
+func Upcast(events []event.Event) error {
+	for i := range events {
+		e := &events[i]
+		if e.Version == 1 && (e.Type == access.TypeApplied || e.Type == credential.TypeSaved || e.Type == token.TypeRevoked) {
+			e.Version = 2 // which only adds optional keys, or a reason
+		}
+		if latestVersions()[e.Type] != e.Version {
+			return fmt.Errorf("event %d is %s version %d, written by a newer connecta: upgrade to read it", e.Position, e.Type, e.Version)
+		}
 	}
-	if latestVersions()[e.Type] != e.Version {
-		return e, fmt.Errorf("event %d is %s version %d, written by a newer connecta: upgrade to read it", e.Position, e.Type, e.Version)
-	}
-	return e, nil
+	return nil
 }

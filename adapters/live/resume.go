@@ -62,10 +62,8 @@ func (f *feed) missed(ctx context.Context) (entries []entry, whole bool, err err
 	if err != nil || len(events) > maxResume || slices.ContainsFunc(events, expires) {
 		return nil, false, err
 	}
-	for i := range events {
-		if events[i], err = schema.Upcast(events[i]); err != nil {
-			return nil, false, err
-		}
+	if err := schema.Upcast(events); err != nil {
+		return nil, false, err
 	}
 	encoder := newEncoder(f.log, f.views)
 	if err := encoder.await(ctx, events); err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/connecta/connecta/adapters/web"
 	"github.com/connecta/connecta/commands"
 	"github.com/connecta/connecta/projections"
+	"github.com/connecta/connecta/projections/current"
 )
 
 // Dashboard serves what the dashboard reads. It answers from the views, so no
@@ -18,6 +19,7 @@ import (
 type Dashboard struct {
 	Guard   web.Guard
 	Views   commands.Views
+	Recall  *current.Recall
 	History *projections.History
 	Build   string
 	Logger  *slog.Logger

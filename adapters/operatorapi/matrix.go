@@ -19,24 +19,25 @@ type audience struct {
 }
 
 func (s *scene) matrix() (cells []contract.Cell) {
-	endpoints, people := s.rules.Endpoints(), s.people()
-	audiences := []audience{s.audienceOf(s.rules.Root, s.rules.Maintainers, people)}
-	for i, pool := range s.rules.Pools {
-		audiences = append(audiences, s.audienceOf(endpoints[i+1], pool.Members, people))
+	audiences, byConnector := s.audiences(), map[string][]contract.Cell{}
+	for _, g := range s.grants {
+		byConnector[g.ID] = nil
 	}
-	for _, connector := range s.grants {
-		for i, endpoint := range endpoints {
-			g := endpoint.Grant(connector.ID)
-			if g == nil {
+	for _, endpoint := range s.rules.Endpoints() {
+		for _, g := range endpoint.Grants {
+			if _, shown := byConnector[g.ID]; !shown {
 				continue
 			}
 			cell := contract.Cell{ConnectorID: g.ID, Pool: orNull(endpoint.Pool), Tools: "all", ReadOnly: g.RefusesWrites}
 			if g.Tools != nil {
 				cell.Tools = slices.Sorted(maps.Keys(g.Tools))
 			}
-			cell.RunsAs = s.runsAs(g.Connector, endpoint, audiences[i])
-			cells = append(cells, cell)
+			cell.RunsAs = s.runsAs(g.Connector, endpoint, audiences[endpoint])
+			byConnector[g.ID] = append(byConnector[g.ID], cell)
 		}
+	}
+	for _, g := range s.grants {
+		cells = append(cells, byConnector[g.ID]...)
 	}
 	return cells
 }
@@ -59,12 +60,27 @@ func (s *scene) people() map[person.ID]*access.Caller {
 	return people
 }
 
-func (s *scene) audienceOf(endpoint *access.Endpoint, entries []string, people map[person.ID]*access.Caller) (a audience) {
-	names := map[string]bool{}
-	for id, caller := range people {
-		if admitted, _ := s.rules.Admit(caller, endpoint.Pool); admitted == endpoint {
-			a.known, names[caller.Actor.ID] = append(a.known, id), true
+func (s *scene) audiences() map[*access.Endpoint]audience {
+	admitted := map[*access.Endpoint][]*access.Caller{}
+	for _, caller := range s.people() {
+		if endpoint, _ := s.rules.Admit(caller, ""); endpoint == s.rules.Root {
+			admitted[endpoint] = append(admitted[endpoint], caller)
 		}
+		for _, pool := range caller.Pools() {
+			admitted[pool] = append(admitted[pool], caller)
+		}
+	}
+	audiences := map[*access.Endpoint]audience{s.rules.Root: audienceOf(admitted[s.rules.Root], s.rules.Maintainers)}
+	for i, pool := range s.rules.Endpoints()[1:] {
+		audiences[pool] = audienceOf(admitted[pool], s.rules.Pools[i].Members)
+	}
+	return audiences
+}
+
+func audienceOf(admitted []*access.Caller, entries []string) (a audience) {
+	names := map[string]bool{}
+	for _, caller := range admitted {
+		a.known, names[caller.Actor.ID] = append(a.known, caller.Person), true
 	}
 	for _, entry := range entries {
 		if !names[entry] && !strings.Contains(entry, ":") {

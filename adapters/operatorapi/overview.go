@@ -1,9 +1,9 @@
 package operatorapi
 
 import (
+	"bytes"
 	"errors"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/connecta/connecta/adapters/operatorapi/contract"
@@ -60,10 +60,8 @@ func (s *scene) addOverview(answer *contract.Contract, schemas bool) {
 	}
 	for _, name := range s.rules.Agents {
 		agent := contract.Agent{Name: name, Token: s.views.Tokens().Of(name).Listed(), LastSeenAt: orNull(recent.seen[name])}
-		for _, pool := range s.rules.Pools {
-			if slices.Contains(pool.Members, access.AgentPrefix+name) {
-				agent.Pools = append(agent.Pools, pool.Name)
-			}
+		for _, pool := range s.rules.RecogniseAgent(name).Pools() {
+			agent.Pools = append(agent.Pools, pool.Pool)
 		}
 		answer.Agents = append(answer.Agents, agent)
 	}
@@ -71,6 +69,9 @@ func (s *scene) addOverview(answer *contract.Contract, schemas bool) {
 
 // shallow leaves out JSON that is nested too deep, so that one tool cannot make the whole answer unreadable.
 func shallow(part []byte) []byte {
+	if bytes.Count(part, []byte("{"))+bytes.Count(part, []byte("[")) <= rawjson.MaxDepth {
+		return part
+	}
 	if _, err := rawjson.ParseStrict(part); errors.Is(err, rawjson.ErrTooDeep) {
 		return nil
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/connecta/connecta/domain/access"
 	"github.com/connecta/connecta/domain/event"
 	"github.com/connecta/connecta/domain/settings"
-	"github.com/connecta/connecta/projections/current"
 )
 
 // scene is a deployment at one moment, as one caller looks at it. Who they are
@@ -59,7 +58,7 @@ func (d *Dashboard) look(r *http.Request, request *commands.Request, only string
 	case !request.Caller.ReadsHistory():
 		return nil, errNotFound
 	default:
-		if s.views, err = current.At(s.ctx, d.History.Log(), current.Until{Time: s.at}); err != nil {
+		if s.views, err = d.Recall.At(s.ctx, d.History.Log(), s.at); err != nil {
 			return nil, err
 		}
 		s.rules = s.views.Rules()

@@ -25,6 +25,7 @@ type core struct {
 	store    commands.Store
 	// history is nil unless this process serves.
 	history *projections.History
+	recall  current.Recall
 	cli.Admin
 	closers
 }
@@ -49,17 +50,17 @@ func (c *core) open(ctx context.Context, vaultKey []byte, serving bool) (err err
 		return err
 	}
 	log := stores.log
-	if serving {
-		if c.history, err = stores.openHistory(ctx, c.logger, &c.closers); err != nil {
-			return err
-		}
-		c.history.Follow()
-	}
 	views, err := current.Start(log, c.logger)
 	if err != nil {
 		return err
 	}
 	c.add(views.Close)
+	if serving {
+		if c.history, err = stores.openHistory(ctx, views, c.logger, &c.closers); err != nil {
+			return err
+		}
+		c.history.Follow()
+	}
 	c.store = commands.Store{Log: log, Views: views, Beside: !serving || c.place.Shared()}
 	c.Pins = &commands.Pins{Store: c.store, Private: c.catalogs}
 	c.openVault()

@@ -10,6 +10,7 @@ import (
 	"github.com/connecta/connecta/projections"
 	"github.com/connecta/connecta/projections/activity"
 	"github.com/connecta/connecta/projections/cataloghealth"
+	"github.com/connecta/connecta/projections/current"
 	"github.com/connecta/connecta/projections/matrix"
 )
 
@@ -21,12 +22,12 @@ const (
 )
 
 // openHistory has the one list of the views that are kept in SQL.
-func (s storage) openHistory(ctx context.Context, logger *slog.Logger, opened *closers) (*projections.History, error) {
+func (s storage) openHistory(ctx context.Context, now current.Present, logger *slog.Logger, opened *closers) (*projections.History, error) {
 	db, err := s.openViews(ctx)
 	if err != nil {
 		return nil, err
 	}
-	history, err := projections.OpenHistory(db, s.log, logger, activity.Table{}, matrix.New(s.log), cataloghealth.New(s.log))
+	history, err := projections.OpenHistory(db, s.log, logger, activity.Table{}, matrix.New(now), cataloghealth.New(now))
 	if err == nil {
 		history.Patience = routePatience
 		opened.add(history.Close)
@@ -42,7 +43,7 @@ func openHistory(ctx context.Context, place cli.Place) (*projections.History, fu
 	)
 	stores, err := openStorage(ctx, place, &opened)
 	if err == nil {
-		history, err = stores.openHistory(ctx, slog.New(slog.DiscardHandler), &opened)
+		history, err = stores.openHistory(ctx, current.NewFollower(stores.log), slog.New(slog.DiscardHandler), &opened)
 	}
 	if err != nil {
 		return nil, nil, errors.Join(err, opened.close())

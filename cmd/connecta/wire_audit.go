@@ -7,7 +7,7 @@ import (
 
 func (g *gateway) wireAudit() {
 	api := auditapi.API{
-		Guard: g.privateGuard, Source: audit.Source{History: g.history, Live: g.store.Views},
+		Guard: g.privateGuard, Source: audit.Source{History: g.history, Memory: &audit.Memory{Now: g.store.Views, Recall: &g.recall}},
 		Definitions: g.catalogs.Definitions, Logger: g.logger,
 	}
 	g.routes = append(g.routes, api.Routes()...)

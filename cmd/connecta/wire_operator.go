@@ -3,6 +3,6 @@ package main
 import "github.com/connecta/connecta/adapters/operatorapi"
 
 func (g *gateway) wireOperator() {
-	dashboard := &operatorapi.Dashboard{Guard: g.privateGuard, Views: g.store.Views, History: g.history, Build: version(), Logger: g.logger}
+	dashboard := &operatorapi.Dashboard{Guard: g.privateGuard, Views: g.store.Views, Recall: &g.recall, History: g.history, Build: version(), Logger: g.logger}
 	g.routes = append(g.routes, dashboard.Routes()...)
 }

@@ -52,6 +52,9 @@ func (c *Caller) IsAuditor() bool { return c.auditor }
 // IsMember reports whether the caller is a person in some pool.
 func (c *Caller) IsMember() bool { return c.Person != "" && len(c.pools) > 0 }
 
+// Pools returns those that admit the caller, in the file's order. It must not be changed.
+func (c *Caller) Pools() []*Endpoint { return c.pools }
+
 // NameOf spells an actor as the lists of a configuration do.
 func NameOf(actor event.Actor) string {
 	if actor.Kind == AgentKind {
@@ -66,6 +69,8 @@ type callers struct {
 	agents    map[string]*Caller
 	byDigest  map[string]*Caller
 	bearers   map[person.ID]Person
+	// listedIn maps a member's entry to the places of the pools that list it.
+	listedIn map[string][]int
 	// people maps a person.ID to its *recognised, which spares a call the matching.
 	people sync.Map
 }
@@ -79,6 +84,12 @@ type recognised struct {
 
 func (r *Rules) compileCallers() {
 	r.agents, r.byDigest, r.bearers = map[string]*Caller{}, map[string]*Caller{}, map[person.ID]Person{}
+	r.listedIn = map[string][]int{}
+	for place, pool := range r.Pools {
+		for _, entry := range pool.Members {
+			r.listedIn[entry] = append(r.listedIn[entry], place)
+		}
+	}
 	if r.Open {
 		r.anonymous = &Caller{Actor: event.Actor{Kind: anonymousKind}, Subject: anonymousKind}
 	}
@@ -198,8 +209,13 @@ func (r *Rules) entriesOf(identity person.Identity) (entries []string, vouched b
 }
 
 func (r *Rules) poolsListing(entries []string, forAgents bool) (pools []*Endpoint) {
-	for _, pool := range r.Pools {
-		if endpoint := r.pools[pool.Name]; endpoint.ForAgents == forAgents && lists(pool.Members, entries) {
+	var places []int
+	for _, entry := range entries {
+		places = append(places, r.listedIn[entry]...)
+	}
+	slices.Sort(places)
+	for _, place := range slices.Compact(places) {
+		if endpoint := r.pools[r.Pools[place].Name]; endpoint.ForAgents == forAgents {
 			pools = append(pools, endpoint)
 		}
 	}

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -32,11 +33,59 @@ type Grant struct {
 	RefusesWrites bool
 	// Tools names the granted tools. It is nil when the whole connector is granted.
 	Tools map[string]bool
+
+	only map[string]bool // the connector's OnlyTools
+}
+
+// offer is a deployment's connectors, arranged for granting.
+type offer struct {
+	grants []Grant
+	places map[string]int // by id
+}
+
+func newOffer(connectors []Connector) offer {
+	o := offer{make([]Grant, len(connectors)), make(map[string]int, len(connectors))}
+	for i := range connectors {
+		c := &connectors[i]
+		o.grants[i], o.places[c.ID] = Grant{Connector: c}, i
+		if c.OnlyTools != nil {
+			o.grants[i].only = setOf(c.OnlyTools)
+		}
+	}
+	return o
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
+// named returns the places of the connectors that a pool names, in order, with
+// the tools that it names of each. Those are nil for a whole connector.
+func (o offer) named(pool Pool) (places []int, tools map[int]map[string]bool) {
+	tools = map[int]map[string]bool{}
+	for _, entry := range pool.Tools {
+		id, tool, exact := strings.Cut(entry, ".")
+		place, offered := o.places[id]
+		switch some, met := tools[place]; {
+		case !offered:
+		case !exact:
+			tools[place] = nil
+		case !met:
+			tools[place] = map[string]bool{tool: true}
+		case some != nil:
+			some[tool] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(tools)), tools
 }
 
 // newEndpoint leaves personal connectors out unless its callers are people, and
 // those with mapped subjects if they are agents with no owner.
-func newEndpoint(pool Pool, connectors []Connector, forPeople bool) *Endpoint {
+func newEndpoint(pool Pool, offered offer, forPeople bool) *Endpoint {
 	e := &Endpoint{
 		Pool:        pool.Name,
 		Description: pool.Description,
@@ -47,31 +96,14 @@ func newEndpoint(pool Pool, connectors []Connector, forPeople bool) *Endpoint {
 		Owner:       pool.Owner,
 		byID:        map[string]*Grant{},
 	}
-	whole, named := map[string]bool{}, map[string]map[string]bool{}
-	for _, entry := range pool.Tools {
-		id, tool, exact := strings.Cut(entry, ".")
-		if !exact {
-			whole[id] = true
+	places, tools := offered.named(pool)
+	for _, place := range places {
+		grant := offered.grants[place]
+		if grant.Personal && (!forPeople || e.ForAgents) || grant.Workspace.Mapped() && e.ForAgents && e.Owner == "" {
 			continue
 		}
-		if named[id] == nil {
-			named[id] = map[string]bool{}
-		}
-		named[id][tool] = true
-	}
-	for i := range connectors {
-		c := &connectors[i]
-		if c.Personal && (!forPeople || e.ForAgents) || c.Workspace.Mapped() && e.ForAgents && e.Owner == "" {
-			continue
-		}
-		grant := &Grant{Connector: c, RefusesWrites: pool.ReadOnly || c.ReadOnly}
-		if !whole[c.ID] {
-			if grant.Tools = named[c.ID]; grant.Tools == nil {
-				continue
-			}
-		}
-		e.Grants = append(e.Grants, grant)
-		e.byID[c.ID] = grant
+		grant.RefusesWrites, grant.Tools = pool.ReadOnly || grant.ReadOnly, tools[place]
+		e.Grants, e.byID[grant.ID] = append(e.Grants, &grant), &grant
 	}
 	return e
 }
@@ -101,7 +133,7 @@ func (g *Grant) Verdict(tool *catalog.Tool) (verdict catalog.Verdict, exists boo
 	override := g.Classification[tool.Name]
 	if override == catalog.OverrideHidden ||
 		g.Tools != nil && !g.Tools[tool.Name] ||
-		g.OnlyTools != nil && !slices.Contains(g.OnlyTools, tool.Name) {
+		g.only != nil && !g.only[tool.Name] {
 		return catalog.Verdict{}, false
 	}
 	return catalog.Classify(tool.Source, override), true

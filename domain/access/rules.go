@@ -33,9 +33,10 @@ func Compile(d Deployment, head event.Head) *Rules {
 	for _, c := range d.Connectors {
 		everything.Tools = append(everything.Tools, c.ID)
 	}
-	r.Root, r.openRoot = newEndpoint(everything, d.Connectors, true), newEndpoint(everything, d.Connectors, false)
+	offered := newOffer(d.Connectors)
+	r.Root, r.openRoot = newEndpoint(everything, offered, true), newEndpoint(everything, offered, false)
 	for _, pool := range d.Pools {
-		r.pools[pool.Name] = newEndpoint(pool, d.Connectors, true)
+		r.pools[pool.Name] = newEndpoint(pool, offered, true)
 	}
 	r.compileCallers()
 	return r

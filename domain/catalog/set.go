@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -14,38 +13,46 @@ import (
 // Set is every catalog, and every connector's pins. Only a Clone that nobody
 // else has seen may be changed.
 type Set struct {
-	states map[string]State // by stream
+	states  map[string]*State   // by stream
+	streams map[string][]string // by connector, in order
 	// pins outlive the setting and the connector, so that a slip in the file
 	// approves nothing. They apply to the connectors in pinned.
-	pins   map[string]*Pins
-	pinned []string
+	pins     map[string]*Pins
+	pinned   []string
+	isPinned map[string]bool
 }
 
 // Clone returns a copy to change.
 func (s *Set) Clone() *Set {
-	next := &Set{map[string]State{}, map[string]*Pins{}, s.pinned}
-	maps.Copy(next.states, s.states)
-	maps.Copy(next.pins, s.pins)
-	return next
+	return &Set{cloned(s.states), cloned(s.streams), cloned(s.pins), s.pinned, s.isPinned}
+}
+
+func cloned[V any](m map[string]V) map[string]V {
+	if m == nil {
+		return map[string]V{}
+	}
+	return maps.Clone(m)
 }
 
 // State returns the state of a catalog's stream.
-func (s *Set) State(stream string) State { return s.states[stream] }
+func (s *Set) State(stream string) State {
+	if state := s.states[stream]; state != nil {
+		return *state
+	}
+	return State{}
+}
 
 // States returns the catalogs of a connector, or all for "", by connector and partition.
-func (s *Set) States(connector string) []State {
-	var states []State
-	for _, state := range s.states {
-		if connector == "" || state.Key.Connector == connector {
-			states = append(states, state)
+func (s *Set) States(connector string) (states []State) {
+	connectors := []string{connector}
+	if connector == "" {
+		connectors = slices.Sorted(maps.Keys(s.streams))
+	}
+	for _, id := range connectors {
+		for _, stream := range s.streams[id] {
+			states = append(states, *s.states[stream])
 		}
 	}
-	slices.SortFunc(states, func(a, b State) int {
-		if a.Key.Connector != b.Key.Connector {
-			return strings.Compare(a.Key.Connector, b.Key.Connector)
-		}
-		return strings.Compare(a.Key.Partition, b.Key.Partition)
-	})
 	return states
 }
 
@@ -62,8 +69,8 @@ func (s *Set) Pinned() []string { return s.pinned }
 
 // Pins returns a connector's pins, or nil unless it pins its tools.
 func (s *Set) Pins(connector string) *Pins {
-	if pins := s.pins[connector]; pins != nil && slices.Contains(s.pinned, connector) {
-		return pins
+	if s.isPinned[connector] {
+		return s.pins[connector]
 	}
 	return nil
 }
@@ -71,9 +78,9 @@ func (s *Set) Pins(connector string) *Pins {
 // Pin says which connectors pin their tools. One that does so for the first time
 // trusts the tools last listed, or else the first listing to come.
 func (s *Set) Pin(connectors []string) {
-	s.pinned = connectors
+	s.pinned, s.isPinned = connectors, map[string]bool{}
 	for _, connector := range connectors {
-		if s.pins[connector] == nil {
+		if s.isPinned[connector] = true; s.pins[connector] == nil {
 			s.pins[connector] = new(Pins)
 		}
 		s.beginPins(connector)
@@ -98,12 +105,17 @@ func (s *Set) Evolve(e event.Event) error {
 	if e.Type == TypeApproved {
 		return s.approve(e)
 	}
-	state, err := s.states[e.Stream].Evolve(e)
-	if err == nil {
-		s.states[e.Stream] = state
-		s.beginPins(state.Key.Connector)
+	state, err := s.State(e.Stream).Evolve(e)
+	if err != nil {
+		return err
 	}
-	return err
+	connector := state.Key.Connector
+	if place, known := slices.BinarySearch(s.streams[connector], e.Stream); !known {
+		s.streams[connector] = slices.Insert(slices.Clip(s.streams[connector]), place, e.Stream) // clipped, so a copy
+	}
+	s.states[e.Stream] = &state
+	s.beginPins(connector)
+	return nil
 }
 
 func (s *Set) approve(e event.Event) error {

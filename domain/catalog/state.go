@@ -27,6 +27,8 @@ type State struct {
 	Generation int   // how many fences there have been
 	ErrorCode  string
 	ChangedAt  time.Time
+	// DriftedAt is the latest time of a listing that changed the tools, if any has.
+	DriftedAt time.Time
 }
 
 // Serves reports whether the stored catalog may be used with a connection.
@@ -51,6 +53,9 @@ func (s State) Evolve(e event.Event) (State, error) {
 		err = listed.Decode(e.Data)
 		s.Key, s.Tools, s.Connection, s.Unusable = listed.Key, s.Tools.with(listed), listed.Connection, listed.Unusable
 		s.Fence, s.ErrorCode, s.private = "", "", listed.Private
+		if listed.Drifted() && e.Time.After(s.DriftedAt) {
+			s.DriftedAt = e.Time
+		}
 	case TypeFenced:
 		var fenced Fenced
 		err = json.Unmarshal(e.Data, &fenced)

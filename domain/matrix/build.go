@@ -47,7 +47,7 @@ func build(facts Facts, prospect bool) Matrix {
 		if caller.IsAgent() && !prospect && facts.Tokens().Of(caller.Actor.ID).State != token.Issued {
 			continue
 		}
-		for _, named := range rules.Endpoints() {
+		for _, named := range append([]*access.Endpoint{rules.Root}, caller.Pools()...) {
 			endpoint, _ := rules.Admit(caller, named.Pool)
 			if endpoint == nil {
 				continue
@@ -67,7 +67,18 @@ func build(facts Facts, prospect bool) Matrix {
 
 // Sort puts the seats in order.
 func (m Matrix) Sort() {
-	slices.SortFunc(m, func(a, b Seat) int { return strings.Compare(a.Key(), b.Key()) })
+	type keyed struct {
+		key string
+		Seat
+	}
+	seats := make([]*keyed, len(m))
+	for i, seat := range m {
+		seats[i] = &keyed{seat.Key(), seat}
+	}
+	slices.SortFunc(seats, func(a, b *keyed) int { return strings.Compare(a.key, b.key) })
+	for i, seat := range seats {
+		m[i] = seat.Seat
+	}
 }
 
 func (b *builder) reach(caller *access.Caller, endpoint *access.Endpoint) *Reach {

@@ -78,8 +78,18 @@ func (d Drift) Changes(ctx context.Context, connector string, since time.Time) (
 }
 
 func (d Drift) changesOf(ctx context.Context, connector string, since time.Time) ([]Change, error) {
-	h, pins := newToolHistory(), d.Now.Catalogs().Pins(connector)
-	for _, state := range d.Now.Catalogs().States(connector) {
+	catalogs := d.Now.Catalogs()
+	h, pins, states := newToolHistory(), catalogs.Pins(connector), catalogs.States(connector)
+	var review catalog.Review
+	if grant := d.Now.Rules().Root.Grant(connector); grant != nil {
+		review = pins.Review(connector, catalogs.InUse(connector, grant.Personal))
+	}
+	recorded := (pins == nil || !since.IsZero()) &&
+		slices.ContainsFunc(states, func(s catalog.State) bool { return !s.DriftedAt.IsZero() && !s.DriftedAt.Before(since) })
+	if !recorded && len(review.Held) == 0 {
+		return nil, nil
+	}
+	for _, state := range states {
 		if !d.Reader.showsCatalog(state.Key, "") {
 			continue
 		}
@@ -87,8 +97,8 @@ func (d Drift) changesOf(ctx context.Context, connector string, since time.Time)
 			return nil, err
 		}
 	}
-	steps, digest := d.held(connector, h)
-	if pins == nil || !since.IsZero() {
+	steps, digest := heldSteps(review, pins, h), review.Digest()
+	if recorded {
 		steps = append(steps, h.since(since, steps)...)
 	}
 	var changes []Change
@@ -112,13 +122,8 @@ func (d Drift) changesOf(ctx context.Context, connector string, since time.Time)
 	return changes, nil
 }
 
-// held compares each held tool with what was approved under its name.
-func (d Drift) held(connector string, h *toolHistory) (steps []step, digest string) {
-	grant, pins := d.Now.Rules().Root.Grant(connector), d.Now.Catalogs().Pins(connector)
-	if grant == nil {
-		return nil, ""
-	}
-	review := pins.Review(connector, d.Now.Catalogs().InUse(connector, grant.Personal))
+// heldSteps compares each held tool with what was approved under its name.
+func heldSteps(review catalog.Review, pins *catalog.Pins, h *toolHistory) (steps []step) {
 	for _, held := range review.Held {
 		s := step{name: held.Name, kind: "added", after: &held.Entry, held: true, at: h.listedAt[held.Digest], partitions: held.Partitions}
 		if approved := pins.Versions(held.Name); len(approved) > 0 {
@@ -128,7 +133,7 @@ func (d Drift) held(connector string, h *toolHistory) (steps []step, digest stri
 		}
 		steps = append(steps, s)
 	}
-	return steps, review.Digest()
+	return steps
 }
 
 func (d Drift) describe(connector string, s step, definitions map[string][]byte) Change {

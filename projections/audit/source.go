@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"sync/atomic"
 	"time"
 
 	"github.com/connecta/connecta/domain/catalog"
+	"github.com/connecta/connecta/domain/event"
 	"github.com/connecta/connecta/domain/matrix"
 	"github.com/connecta/connecta/projections"
 	"github.com/connecta/connecta/projections/activity"
@@ -17,24 +19,57 @@ import (
 // ErrClassification refuses a filter that could match nothing.
 var ErrClassification = errors.New("classification must be read or write")
 
-// Live is the views that a gateway keeps in memory.
-type Live interface {
-	matrix.Facts
-	Freshen(ctx context.Context, within time.Duration) error
-}
-
 // Source answers one reader. An answer has all that was acknowledged before it was asked for.
 type Source struct {
 	History *projections.History
-	// Live spares a fold of the log. It is nil in a command.
-	Live   Live
+	// Memory is nil in a command.
+	Memory *Memory
 	Reader Reader
+}
+
+// Memory is what a gateway has at hand, and keeps from one report to the next.
+type Memory struct {
+	Now    current.Present
+	Recall *current.Recall
+	matrix atomic.Pointer[keptMatrix]
+}
+
+// keptMatrix spares the pages of a report from each making the whole matrix.
+type keptMatrix struct {
+	of     matrixKey
+	matrix matrix.Matrix
+}
+
+type matrixKey struct {
+	position event.Position
+	past     bool
+}
+
+func (m *Memory) matrixOf(key matrixKey, build func() (matrix.Matrix, error)) (matrix.Matrix, error) {
+	if m == nil {
+		return build()
+	}
+	if kept := m.matrix.Load(); kept != nil && kept.of == key {
+		return kept.matrix, nil
+	}
+	built, err := build()
+	if err == nil {
+		m.matrix.Store(&keptMatrix{key, built})
+	}
+	return built, err
 }
 
 // At returns the state at a moment, or now for the zero time.
 func (s Source) At(ctx context.Context, at time.Time) (matrix.Facts, error) {
-	if at.IsZero() && s.Live != nil {
-		return s.Live, s.Live.Freshen(ctx, 0)
+	if at.IsZero() && s.Memory != nil {
+		return s.Memory.Now, s.Memory.Now.Freshen(ctx, 0)
+	}
+	return s.past(ctx, at)
+}
+
+func (s Source) past(ctx context.Context, at time.Time) (*current.Past, error) {
+	if s.Memory != nil {
+		return s.Memory.Recall.At(ctx, s.History.Log(), at)
 	}
 	return current.At(ctx, s.History.Log(), current.Until{Time: at})
 }
@@ -59,13 +94,14 @@ func (s Source) matrix(ctx context.Context, at time.Time) (matrix.Matrix, error)
 		if err := s.History.CatchUp(ctx, matrixview.Table{}, nil); err != nil {
 			return nil, err
 		}
-		return matrixview.Load(ctx, s.History.DB())
+		key := matrixKey{position: s.History.Position(matrixview.Table{})}
+		return s.Memory.matrixOf(key, func() (matrix.Matrix, error) { return matrixview.Load(ctx, s.History.DB()) })
 	}
-	then, err := s.At(ctx, at)
+	then, err := s.past(ctx, at)
 	if err != nil {
 		return nil, err
 	}
-	return matrix.Of(then), nil
+	return s.Memory.matrixOf(matrixKey{then.Position, true}, func() (matrix.Matrix, error) { return matrix.Of(then), nil })
 }
 
 // Usage returns the calls since a time that were not refused, and the state now.

@@ -52,6 +52,9 @@ func (h *toolHistory) read(ctx context.Context, d Drift, state catalog.State) er
 	last, private := map[string]*catalog.Entry{}, false
 	for after := event.Revision(0); after < state.Head.Revision; {
 		events, err := d.Log.ReadStream(ctx, state.Key.Stream(), after, int(min(state.Head.Revision-after, batchSize)))
+		if err == nil {
+			err = schema.Upcast(events)
+		}
 		if err != nil {
 			return err
 		} else if len(events) == 0 {
@@ -59,11 +62,11 @@ func (h *toolHistory) read(ctx context.Context, d Drift, state catalog.State) er
 		}
 		after = events[len(events)-1].Revision
 		for _, e := range events {
-			var listed catalog.Listed
-			if e, err = schema.Upcast(e); err == nil && e.Type == catalog.TypeListed {
-				err = listed.Decode(e.Data)
+			if e.Type != catalog.TypeListed {
+				continue
 			}
-			if err != nil {
+			var listed catalog.Listed
+			if err := listed.Decode(e.Data); err != nil {
 				return err
 			}
 			h.add(listed, e.Time, last)

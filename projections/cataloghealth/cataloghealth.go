@@ -27,10 +27,10 @@ type row struct {
 }
 
 // Table projects catalog events. Its zero value only names the view.
-type Table struct{ follower *current.Follower }
+type Table struct{ now current.Present }
 
-// New returns the table of a log.
-func New(log event.Log) Table { return Table{current.NewFollower(log)} }
+// New returns the table of a log's state.
+func New(now current.Present) Table { return Table{now} }
 
 // Name implements projections.Table.
 func (Table) Name() string { return "cataloghealth" }
@@ -52,16 +52,17 @@ func (t Table) Project(ctx context.Context, tx projections.Tx, events []event.Ev
 	if len(changed) == 0 {
 		return nil
 	}
-	return t.follower.At(ctx, events[len(events)-1].Position, func(past *current.Past) error {
-		rows := make([]row, 0, len(changed))
-		for stream := range changed {
-			s := past.Catalog(stream)
-			rows = append(rows, row{
-				Connector: s.Key.Connector, Partition: s.Key.Partition, ErrorCode: s.ErrorCode, Fence: s.Fence, Generation: s.Generation,
-				Tools: len(s.Tools.All()), Unusable: len(s.Unusable), ChangedAt: s.ChangedAt.UnixMicro(),
-			})
-		}
-		_, err := tx.NewInsert().Model(&rows).On("CONFLICT (connector, partition) DO UPDATE").Exec(ctx)
+	if err := t.now.Freshen(ctx, 0); err != nil {
 		return err
-	})
+	}
+	rows := make([]row, 0, len(changed))
+	for stream := range changed {
+		s := t.now.Catalogs().State(stream)
+		rows = append(rows, row{
+			Connector: s.Key.Connector, Partition: s.Key.Partition, ErrorCode: s.ErrorCode, Fence: s.Fence, Generation: s.Generation,
+			Tools: len(s.Tools.All()), Unusable: len(s.Unusable), ChangedAt: s.ChangedAt.UnixMicro(),
+		})
+	}
+	_, err := tx.NewInsert().Model(&rows).On("CONFLICT (connector, partition) DO UPDATE").Exec(ctx)
+	return err
 }

@@ -3,32 +3,41 @@ package current
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/connecta/connecta/domain/event"
+	"github.com/connecta/connecta/domain/matrix"
 )
 
-// Follower lends an SQL view the state at its own checkpoint, which is not that
-// of the live views. It keeps its place, so that each event is folded once.
+// Present is the state as it stands: a gateway's Views, or a command's Follower.
+//
+// The SQL views of state take their rows from it, so they may be ahead of their
+// checkpoints. The batch that holds the later events writes those rows again.
+type Present interface {
+	matrix.Facts
+	// Freshen returns once the state has been caught up by a read of the log
+	// that began within the given time.
+	Freshen(ctx context.Context, within time.Duration) error
+}
+
+// Follower reads the log only when it is freshened, and keeps its place.
 type Follower struct {
+	*folds
 	log event.Log
 
-	mu   sync.Mutex // guards past
+	mu   sync.Mutex // held while past advances
 	past *Past
 }
 
 // NewFollower returns a follower that has read nothing yet.
-func NewFollower(log event.Log) *Follower { return &Follower{log: log} }
+func NewFollower(log event.Log) *Follower {
+	past := &Past{folds: newFolds()}
+	return &Follower{folds: &past.folds, log: log, past: past}
+}
 
-// At lends the state after the event at a position, until use returns.
-func (f *Follower) At(ctx context.Context, position event.Position, use func(*Past) error) error {
+// Freshen implements Present.
+func (f *Follower) Freshen(ctx context.Context, _ time.Duration) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.past == nil || f.past.Position > position {
-		f.past = &Past{folds: newFolds()}
-	}
-	if err := f.past.advance(ctx, f.log, Until{Position: position}); err != nil {
-		f.past = nil // some of its views may have moved
-		return err
-	}
-	return use(f.past)
+	return f.past.advance(ctx, f.log, Until{})
 }

@@ -28,6 +28,9 @@ type Past struct {
 	folds
 	// Position is that of the last event folded.
 	Position event.Position
+	// latest is the latest time of an event folded, and next that of the event
+	// at which the fold stopped. It is zero if the log ended.
+	latest, next time.Time
 }
 
 // At folds the log as the live views do, and stops earlier. It reads no call stream.
@@ -46,20 +49,22 @@ func (p *Past) advance(ctx context.Context, log event.Log, until Until) error {
 			return fmt.Errorf("read the log: %w", err)
 		}
 		if end := slices.IndexFunc(events, until.excludes); end >= 0 {
-			events = events[:end]
+			events, p.next = events[:end], events[end].Time
 		}
 		if more = len(events) == batchSize; len(events) == 0 {
 			break
 		}
-		for i := range events {
-			if events[i], err = schema.Upcast(events[i]); err != nil {
-				return err
-			}
+		if err := schema.Upcast(events); err != nil {
+			return err
 		}
 		if err := p.all.Apply(ctx, p.Position, events); err != nil {
 			return err
 		}
-		p.Position = events[len(events)-1].Position
+		for _, e := range events {
+			if p.Position = e.Position; e.Time.After(p.latest) {
+				p.latest = e.Time
+			}
+		}
 	}
 	return nil
 }

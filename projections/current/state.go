@@ -22,11 +22,18 @@ type folds struct {
 }
 
 func newFolds() folds {
-	f := folds{
+	return folds{
 		access: accessview.New(), tokens: accessview.NewTokens(), catalogs: catalogview.New(),
 		people:      projections.NewStreams[person.State]("people", person.Concerns),
 		credentials: projections.NewStreams[credential.State]("credentials", credential.Concerns),
-	}
+	}.joined()
+}
+
+func (f *folds) fork() folds {
+	return folds{access: f.access.Fork(), catalogs: f.catalogs.Fork(), people: f.people.Fork(), tokens: f.tokens.Fork(), credentials: f.credentials.Fork()}.joined()
+}
+
+func (f folds) joined() folds {
 	f.all = projections.Together("current", f.access, f.tokens, f.people, f.catalogs, f.credentials)
 	return f
 }

@@ -77,9 +77,20 @@ func TestThePastIsWhatTheLiveViewsHeld(t *testing.T) {
 				w.wantTables(fmt.Sprint("after step ", step), live)
 				held[one(w, current.Until{Position: end}, current.Until{Time: w.now})], rows = live, rows+len(live.Matrix)
 			}
+			var recall current.Recall
 			for until, live := range held {
 				past, err := current.At(t.Context(), w.log, until)
 				w.must(err)
+				if !until.Time.IsZero() { // in no order, and each moment twice
+					for _, at := range []time.Time{until.Time, until.Time, w.now} {
+						recalled, err := recall.At(t.Context(), w.log, at)
+						if w.must(err); at == until.Time {
+							past = recalled // which must not move when a later one is made from it
+						}
+					}
+					_, err = recall.At(t.Context(), w.log, until.Time)
+					w.must(err)
+				}
 				if diff := cmp.Diff(live, pictureOf(past)); diff != "" {
 					t.Fatalf("until %v (-live +past):\n%s", until, diff)
 				}

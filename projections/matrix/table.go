@@ -45,10 +45,10 @@ type toolRow struct {
 }
 
 // Table projects the state streams. Its zero value only names the view.
-type Table struct{ follower *current.Follower }
+type Table struct{ now current.Present }
 
-// New returns the table of a log.
-func New(log event.Log) Table { return Table{current.NewFollower(log)} }
+// New returns the table of a log's state.
+func New(now current.Present) Table { return Table{now} }
 
 // Name implements projections.Table.
 func (Table) Name() string { return "matrix" }
@@ -67,9 +67,10 @@ func (t Table) Project(ctx context.Context, tx projections.Tx, events []event.Ev
 	if !slices.ContainsFunc(events, func(e event.Event) bool { return !slices.Contains(idle, e.Type) }) {
 		return nil
 	}
-	return t.follower.At(ctx, events[len(events)-1].Position, func(past *current.Past) error {
-		return store(ctx, tx, matrix.Of(past))
-	})
+	if err := t.now.Freshen(ctx, 0); err != nil {
+		return err
+	}
+	return store(ctx, tx, matrix.Of(t.now))
 }
 
 func store(ctx context.Context, tx bun.IDB, m matrix.Matrix) error {

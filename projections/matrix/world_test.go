@@ -62,9 +62,9 @@ func newWorld(t testing.TB, backend string, seed uint64) *world {
 	db, err := openViews(t.Context(), address, log.ID())
 	w.must(err)
 	logger := slog.New(slog.DiscardHandler)
-	w.history, err = projections.OpenHistory(db, log, logger, matrix.New(log), cataloghealth.New(log))
-	w.must(err)
 	w.live, err = current.Start(log, logger)
+	w.must(err)
+	w.history, err = projections.OpenHistory(db, log, logger, matrix.New(w.live), cataloghealth.New(current.NewFollower(log)))
 	w.must(err)
 	w.log = log
 	t.Cleanup(func() { w.live.Close(); w.history.Close(); db.Close(); log.Close() })
