@@ -23,6 +23,7 @@ const (
 	modernVersion = "2026-07-28"
 
 	methodCall      = "tools/call"
+	methodPing      = "ping"
 	methodListen    = "subscriptions/listen"
 	methodCancelled = "notifications/cancelled"
 
@@ -120,7 +121,7 @@ func (x *exchange) serve(body []byte) {
 
 func (x *exchange) route(message rawjson.Value) {
 	method, id := message.Get("method"), idOf(message)
-	switch {
+	switch own := ownMethodOf(method); {
 	case !message.Get("jsonrpc").Is("2.0"):
 		x.refuseMessage(id, badRequest(codeInvalidRequest, `A message is an object with "jsonrpc": "2.0".`))
 	case !method.Exists() && (message.Get("result").Exists() || message.Get("error").Exists()):
@@ -134,9 +135,9 @@ func (x *exchange) route(message rawjson.Value) {
 		x.w.WriteHeader(http.StatusAccepted)
 	case id == nil:
 		x.refuse(badRequest(codeInvalidRequest, "A request needs an id that is a string or a number."))
-	case method.Is(methodCall) && x.wellFormedCall(message.Get("params")):
-		x.serveCall(id, message.Get("params"))
-	case !servedMethods[method.Text()]:
+	case own != nil && x.wellFormed(own, message.Get("params")):
+		x.serveOwn(own, id, message.Get("params"))
+	case !isServed(method):
 		x.refuseMethod(message)
 	default:
 		x.serveBySDK(message)

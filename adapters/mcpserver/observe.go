@@ -79,7 +79,7 @@ func (x *exchange) namesOf(message rawjson.Value) (method, tool string) {
 		}
 	case strings.HasPrefix(method, "notifications/"):
 		method = "notification"
-	case !servedMethods[method]:
+	case !isServed(message.Get("method")):
 		method = "unknown"
 	}
 	return method, tool

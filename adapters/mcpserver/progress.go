@@ -48,8 +48,9 @@ func (p *progressRelay) send(params rawjson.Value) {
 
 func (p *progressRelay) write() {
 	for message := range p.queue {
-		p.exchange.sendEvent(message)
-		_ = http.NewResponseController(p.exchange.w).Flush()
+		if p.exchange.sendEvent(message); len(p.queue) == 0 {
+			_ = http.NewResponseController(p.exchange.w).Flush()
+		}
 	}
 }
 

@@ -8,45 +8,25 @@ import (
 	"io"
 	"net/http"
 	"runtime/debug"
-	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/connecta/connecta/commands"
 	"github.com/connecta/connecta/domain/call"
 	"github.com/connecta/connecta/domain/rawjson"
 )
 
-// servedMethods are those that reach the SDK. It would answer any other, from
-// a client of the 2025 revisions, with a bare HTTP 400 that ends its session.
-var servedMethods = map[string]bool{
-	"initialize": true, "server/discover": true, "ping": true, "logging/setLevel": true,
-	"tools/list": true, methodCall: true,
-	"resources/list": true, "resources/templates/list": true, "resources/read": true,
-	"skills/list": true, "skills/get": true,
-}
-
-// metaCacheTime is how long a client may keep what follows from the configuration alone.
-const metaCacheTime = time.Hour
-
 // sdkExchange is an exchange as the SDK's middleware finds it.
 type sdkExchange struct {
 	*exchange
-	// ctx ends with the HTTP request, which the SDK's own does not in every era.
-	ctx context.Context
-	// params are the message's own, with their numbers intact.
-	params rawjson.Value
-	// callPassed is set once the SDK has found a tools/call to be valid.
-	callPassed bool
+	// own is set for a request of an ownMethod, and passed once the SDK has found it valid.
+	own, passed bool
 }
 
 type exchangeKey struct{}
 
-var errInternal = refusal{Code: codeInternal, Message: "Internal error."}.rpcError()
+var errInternal = &jsonrpc.Error{Code: codeInternal, Message: "Internal error."}
 
 // survive is deferred on goroutines that net/http does not guard, so that one
 // request's panic does not end every other.
@@ -56,8 +36,8 @@ func (x *exchange) survive() {
 	}
 }
 
-// newSDK builds the one SDK server. It holds no tools: its middleware answers
-// each caller from that caller's view.
+// newSDK builds the one SDK server. It holds no tools: it judges requests, and
+// its middleware fits the handshake to each caller.
 func (s *Server) newSDK() http.Handler {
 	server := mcp.NewServer(&mcp.Implementation{Name: "connecta"}, nil)
 	addSkillMethods(server)
@@ -66,14 +46,8 @@ func (s *Server) newSDK() http.Handler {
 			x := ctx.Value(exchangeKey{}).(*sdkExchange)
 			defer x.survive()
 			err = errInternal // stands only after a panic
-			switch method {
-			case methodCall:
-				x.callPassed = true
-				return &mcp.CallToolResult{}, nil
-			case "tools/list":
-				return x.listTools()
-			case "resources/list", "resources/read", "skills/list", "skills/get":
-				return x.skillMethod(method, request)
+			if x.passed = x.own; x.passed {
+				return &mcp.CallToolResult{}, nil // never sent
 			}
 			result, err = next(ctx, method, request)
 			x.introduce(result)
@@ -89,7 +63,7 @@ func (s *Server) newSDK() http.Handler {
 
 // askSDK hands the SDK a request in the strict form that it needs.
 func (x *exchange) askSDK(ctx context.Context, message rawjson.Value) (*sdkExchange, *recorder) {
-	inner := &sdkExchange{exchange: x, ctx: ctx, params: message.Get("params")}
+	inner := &sdkExchange{exchange: x, own: ownMethodOf(message.Get("method")) != nil}
 	request := x.http.Clone(context.WithValue(ctx, exchangeKey{}, inner))
 	request.Body = io.NopCloser(bytes.NewReader(withID(message, []byte("0")))) // the SDK would round a large id
 	request.Header.Set("Accept", acceptBoth)
@@ -107,8 +81,8 @@ func (x *exchange) serveBySDK(message rawjson.Value) {
 	id := idOf(message)
 	inner, answer := x.askSDK(ctx, message)
 	switch {
-	case inner.callPassed:
-		x.serveCall(id, inner.params)
+	case inner.passed:
+		x.serveOwn(ownMethodOf(message.Get("method")), id, message.Get("params"))
 	case errors.Is(context.Cause(ctx), errLifetime):
 		x.refuseMessage(id, outlived)
 	case answer.body.Len() == 0:
@@ -154,40 +128,6 @@ func newRecorder() *recorder { return &recorder{header: http.Header{}, status: h
 func (r *recorder) Header() http.Header         { return r.header }
 func (r *recorder) WriteHeader(status int)      { r.status = status }
 func (r *recorder) Write(p []byte) (int, error) { return r.body.Write(p) }
-
-// rawResult is a result that is already JSON.
-type rawResult struct {
-	mcp.ResultBase
-	json []byte
-}
-
-func (r *rawResult) MarshalJSON() ([]byte, error) { return r.json, nil }
-
-// cacheable returns an object, which has a member, as a result that its caller
-// alone may keep for a while.
-func (x *exchange) cacheable(object []byte, lifetime time.Duration) mcp.Result {
-	b := slices.Concat(object[:len(object)-1], []byte(`,"cacheScope":"private","ttlMs":`))
-	return &rawResult{json: x.closeResult(strconv.AppendInt(b, lifetime.Milliseconds(), 10), "")}
-}
-
-func (r refusal) rpcError() error {
-	err := &jsonrpc.Error{Code: int64(r.Code), Message: r.Message}
-	if r.Data != nil {
-		err.Data = rawjson.Marshal(r.Data)
-	}
-	return err
-}
-
-func (x *sdkExchange) listTools() (mcp.Result, error) {
-	listing := commands.Listing{Tools: x.request.Surface().Tools, Lifetime: metaCacheTime}
-	if x.request.Endpoint.Native {
-		var err error
-		if listing, err = x.Discovery.ListNative(x.ctx, x.request); err != nil {
-			return nil, refusal{Code: codeInternal, Message: err.Error()}.rpcError()
-		}
-	}
-	return x.cacheable(rawjson.Marshal(map[string]any{"tools": listing.Tools}), listing.Lifetime), nil
-}
 
 // introduce fills the handshake of either era with what this caller reaches.
 func (x *sdkExchange) introduce(result mcp.Result) {

@@ -1,10 +1,9 @@
 // Package mcpserver is the MCP endpoint: stateless Streamable HTTP, for
 // 2026-07-28 and the revisions before it.
 //
-// The go-sdk answers the protocol. In front of it a thin handler takes
-// well-formed tools/call requests, because the SDK's decoding costs several
-// times the rest of a call. The SDK judges any other tools/call, and the thin
-// handler serves those that pass.
+// The go-sdk answers the handshake. A thin handler takes the other methods'
+// well-formed requests, because the SDK's decoding costs several times the rest
+// of a call. The SDK judges any in doubt, and the thin handler serves those that pass.
 package mcpserver
 
 import (

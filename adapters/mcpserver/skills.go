@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -17,73 +18,46 @@ type skillParams struct {
 	URI    string `json:"uri"`
 }
 
-// addSkillMethods has the SDK decode the extension's requests. The middleware
-// answers them, so the handler is never reached.
+// addSkillMethods has the SDK judge the extension's requests. The middleware
+// stops them, so the handler is never reached.
 func addSkillMethods(server *mcp.Server) {
-	unreached := func(context.Context, *mcp.ServerSession, *skillParams) (*rawResult, error) {
-		return nil, refusal{Code: codeMethodNotFound, Message: "Method not found."}.rpcError()
+	unreached := func(context.Context, *mcp.ServerSession, *skillParams) (*mcp.CallToolResult, error) {
+		return nil, errInternal
 	}
 	for _, method := range []string{"skills/list", "skills/get"} {
 		if err := mcp.AddReceivingCustomMethod(server, method, unreached); err != nil {
 			panic(err) // the SDK has taken the name for itself
 		}
 	}
-	// The SDK's own empty list of templates would be marked public.
-	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
-		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-			if method == "resources/templates/list" {
-				return ctx.Value(exchangeKey{}).(*sdkExchange).skillMethod(method, request)
-			}
-			return next(ctx, method, request)
-		}
-	})
 }
 
-func skillParamsOf(request mcp.Request) (in skillParams) {
-	switch params := request.GetParams().(type) {
-	case *skillParams:
-		if params != nil {
-			in = *params
-		}
-	case *mcp.ListResourcesParams:
-		if params != nil {
-			in.Cursor = params.Cursor
-		}
-	case *mcp.ReadResourceParams:
-		if params != nil {
-			in.URI = params.URI
-		}
-	}
-	return in
-}
-
-// skillMethod answers the skills extension, and the resource methods that carry it.
-func (x *sdkExchange) skillMethod(method string, request mcp.Request) (mcp.Result, error) {
-	in, answer := skillParamsOf(request), map[string]any{}
+// appendSkills answers the skills extension, and the resource methods that carry it.
+func (x *exchange) appendSkills(ctx context.Context, b []byte, method string, params rawjson.Value) ([]byte, *refusal) {
+	uri, answer := params.Get("uri").Text(), map[string]any{}
 	var failure *call.Error
 	switch method {
 	case "skills/get":
-		answer["skill"], failure = x.Skills.Get(x.ctx, x.request, in.URI)
+		answer["skill"], failure = x.Skills.Get(ctx, x.request, uri)
 	case "resources/read":
 		contents := make([]skill.Content, 1)
-		contents[0], failure = x.Skills.File(x.ctx, x.request, in.URI)
+		contents[0], failure = x.Skills.File(ctx, x.request, uri)
 		answer["contents"] = contents
 	case "resources/templates/list":
 		answer["resourceTemplates"] = []any{}
 	default:
-		failure = x.listSkills(method, in.Cursor, answer)
+		failure = x.listSkills(ctx, method, params.Get("cursor").Text(), answer)
 	}
 	if failure != nil {
-		return nil, skillRefusal(failure).rpcError()
+		return nil, x.skillRefusal(failure)
 	}
 	if !x.modern {
 		answer["resultType"] = "complete" // the extension requires it in any era
 	}
-	return x.cacheable(rawjson.Marshal(answer), x.Skills.Lifetime(x.request)), nil
+	return x.appendCacheable(b, rawjson.Marshal(answer), x.Skills.Lifetime(x.request)), nil
 }
 
-func (x *sdkExchange) listSkills(method, cursor string, answer map[string]any) *call.Error {
-	skills, failure := x.Skills.List(x.ctx, x.request)
+func (x *exchange) listSkills(ctx context.Context, method, cursor string, answer map[string]any) *call.Error {
+	skills, failure := x.Skills.List(ctx, x.request)
 	if failure != nil {
 		return failure
 	}
@@ -103,10 +77,9 @@ func (x *sdkExchange) listSkills(method, cursor string, answer map[string]any) *
 	return failure
 }
 
-func skillRefusal(failure *call.Error) refusal {
-	r := refusal{Code: codeInternal, Message: failure.Message, Data: failure}
+func (x *exchange) skillRefusal(failure *call.Error) *refusal {
 	if failure.Code == call.NotFound || failure.Code == call.InvalidArgs {
-		r.Code = codeInvalidParams
+		return x.invalidParams(failure.Message, failure)
 	}
-	return r
+	return &refusal{status: http.StatusOK, Code: codeInternal, Message: failure.Message, Data: failure}
 }

@@ -16,29 +16,28 @@ const (
 	metaCapabilities = "io.modelcontextprotocol/clientCapabilities"
 )
 
-// wellFormedCall reports whether the thin handler may take a tools/call. It
-// refuses nothing: whatever is in any doubt goes to the SDK, which words the error.
-func (x *exchange) wellFormedCall(params rawjson.Value) bool {
-	for _, member := range params.Children() {
-		var want rawjson.Kind
-		switch member.Name() {
-		case "name", "requestState":
-			want = rawjson.String
-		case "arguments", "_meta", "inputResponses":
-			want = rawjson.Object
-		}
-		if member.Kind() != want {
-			return false
-		}
+// wellFormed reports whether the thin handler may take a request. It refuses
+// nothing: whatever is in any doubt goes to the SDK, which words the error.
+func (x *exchange) wellFormed(method *ownMethod, params rawjson.Value) bool {
+	if params.Exists() && !every(params, rawjson.Object, method.takes) {
+		return false
 	}
-	name, meta, header := params.Get("name"), params.Get("_meta"), x.http.Header
+	subject, meta, header := params.Get(method.subject), params.Get("_meta"), x.http.Header
 	if !x.modern {
-		return name.Exists() && !meta.Get(metaVersion).Exists()
+		return (method.subject == "" || subject.Exists()) && !meta.Get(metaVersion).Exists()
 	}
 	client := meta.Get(metaClientInfo)
 	return meta.Get(metaVersion).Is(modernVersion) && every(meta.Get(metaCapabilities), rawjson.Object, wellFormedCapability) &&
 		(!client.Exists() || every(client, rawjson.Object, wellFormedClientMember)) &&
-		header.Get(headerMethod) == methodCall && header.Get(headerName) != "" && name.Is(header.Get(headerName))
+		header.Get(headerMethod) == method.name && method.name != methodPing && // which 2026-07-28 removed
+		(method.subject == "" || header.Get(headerName) != "" && subject.Is(header.Get(headerName)))
+}
+
+func (m *ownMethod) takes(member rawjson.Value) bool {
+	if name := member.Name(); member.Kind() == rawjson.Object {
+		return name == "_meta" || slices.Contains(m.objects, name)
+	}
+	return isString(member) && slices.Contains(m.texts, member.Name())
 }
 
 // every reports whether v is of a kind, and each of its members or elements passes a test.
@@ -121,7 +120,7 @@ func (x *exchange) readToolCall(params rawjson.Value) toolCall {
 	return in
 }
 
-// invalidParams is a protocol error about a tools/call, with the status that
+// invalidParams is a protocol error about a request's params, with the status that
 // the SDK gives it in each era.
 func (x *exchange) invalidParams(message string, data any) *refusal {
 	r := &refusal{status: http.StatusOK, Code: codeInvalidParams, Message: message, Data: data}
