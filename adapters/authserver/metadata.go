@@ -5,8 +5,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/connecta/connecta/adapters/netguard"
 	"github.com/connecta/connecta/adapters/web"
+	"github.com/connecta/connecta/domain/access"
 	"github.com/connecta/connecta/domain/lazy"
 )
 
@@ -74,7 +74,7 @@ func namedEndpoint(origin string, resources []string) (path string, err error) {
 			continue
 		}
 		u, err := url.Parse(resource)
-		if err != nil || u.User != nil || strings.Contains(resource, "#") || !netguard.SameOrigin(origin, resource) {
+		if err != nil || u.User != nil || strings.Contains(resource, "#") || !access.SameOrigin(origin, resource) {
 			return "", invalidTarget
 		}
 		match := resourcePath().FindStringSubmatch(u.EscapedPath())

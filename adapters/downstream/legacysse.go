@@ -58,7 +58,7 @@ func (l *legacySSE) findEndpoint(ctx context.Context, events *framing.Events, ba
 			continue
 		}
 		l.endpoint, err = base.Parse(strings.TrimSpace(string(event.Data)))
-		if err != nil || event.Oversized || !sameOrigin(l.endpoint, base) {
+		if err != nil || event.Oversized || !sharesCredentials(l.endpoint, base) {
 			return true, malformed("the server's message endpoint is not on its own origin")
 		}
 		return true, nil

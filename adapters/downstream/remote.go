@@ -1,7 +1,6 @@
 package downstream
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"github.com/connecta/connecta/adapters/connpool"
+	"github.com/connecta/connecta/domain/access"
 	"github.com/connecta/connecta/domain/call"
 	"github.com/connecta/connecta/domain/rawjson"
 	"github.com/connecta/connecta/domain/settings"
@@ -137,7 +137,7 @@ func (r *remote) redirect(m connpool.Message, response *http.Response, visited [
 		return nil, "following the redirect could repeat the request"
 	case location == "" || err != nil:
 		return nil, "the redirect has no valid Location"
-	case !sameOrigin(next, r.url):
+	case !sharesCredentials(next, r.url):
 		return nil, "the redirect leaves the server's origin"
 	case len(visited) > maxRedirects || slices.Contains(visited, next.String()):
 		return nil, "too many redirects"
@@ -145,13 +145,9 @@ func (r *remote) redirect(m connpool.Message, response *http.Response, visited [
 	return next, ""
 }
 
-// sameOrigin reports whether our credentials for one URL may go to another.
-func sameOrigin(other, ours *url.URL) bool {
-	port := func(u *url.URL) string {
-		return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
-	}
-	return other.User == nil && other.Scheme == ours.Scheme &&
-		strings.EqualFold(other.Hostname(), ours.Hostname()) && port(other) == port(ours)
+// sharesCredentials reports whether ours for one URL may go to another.
+func sharesCredentials(other, ours *url.URL) bool {
+	return other.User == nil && access.SameOrigin(other.String(), ours.String())
 }
 
 // statusFault reads and closes an error response.

@@ -49,24 +49,3 @@ func isLoopbackHost(host string) bool {
 	}
 	return strings.HasSuffix("."+strings.TrimSuffix(strings.ToLower(host), "."), ".localhost")
 }
-
-// SameOrigin reports whether two HTTP URLs share a scheme, host and port.
-func SameOrigin(a, b string) bool {
-	first := origin(a)
-	return first != "" && first == origin(b)
-}
-
-func origin(rawURL string) string {
-	u, err := url.Parse(rawURL)
-	if err != nil || u.Hostname() == "" {
-		return ""
-	}
-	port, known := map[string]string{"http": "80", "https": "443"}[u.Scheme]
-	if !known {
-		return ""
-	}
-	if u.Port() != "" {
-		port = u.Port()
-	}
-	return u.Scheme + " " + strings.ToLower(u.Hostname()) + " " + port
-}

@@ -18,6 +18,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"github.com/connecta/connecta/domain/access"
 )
 
 // ErrRefused is in the error of a request that was never sent because of
@@ -50,7 +52,7 @@ func Client(o Options) *http.Client {
 // Check returns ErrRefused for a URL that its text alone rules out.
 func (o Options) Check(rawURL string) error {
 	u, err := url.Parse(rawURL)
-	if err != nil || u.User != nil || u.Fragment != "" || origin(rawURL) == "" {
+	if err != nil || u.User != nil || u.Fragment != "" || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return ErrRefused
 	}
 	if o.trusts(rawURL) || o.AllowLoopback && isLoopbackHost(u.Hostname()) {
@@ -64,7 +66,7 @@ func (o Options) Check(rawURL string) error {
 }
 
 func (o Options) trusts(rawURL string) bool {
-	return slices.ContainsFunc(o.Trusted, func(trusted string) bool { return SameOrigin(trusted, rawURL) })
+	return slices.ContainsFunc(o.Trusted, func(trusted string) bool { return access.SameOrigin(trusted, rawURL) })
 }
 
 // checkDial is a net.Dialer's Control, which runs before each connect.

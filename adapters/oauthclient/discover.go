@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
-	"github.com/connecta/connecta/adapters/netguard"
+	"github.com/connecta/connecta/domain/access"
 	"github.com/connecta/connecta/domain/grant"
 	"github.com/connecta/connecta/domain/settings"
 )
@@ -99,7 +99,7 @@ func (s step) findResource(ctx context.Context, serverURL, named string) (*oauth
 		urls = slices.Insert(urls, 0, root+u.EscapedPath())
 	}
 	if named != "" {
-		if !netguard.SameOrigin(named, serverURL) {
+		if !access.SameOrigin(named, serverURL) {
 			return nil, s.fail(grant.URLRefused)
 		}
 		urls = []string{named}
@@ -153,7 +153,7 @@ func (s step) assumeServer(ctx context.Context, origin, configured string, chall
 		metadata = &oauthex.AuthServerMeta{
 			Issuer: origin, AuthorizationEndpoint: origin + "/authorize", TokenEndpoint: origin + "/token", RegistrationEndpoint: origin + "/register",
 		}
-	case !netguard.SameOrigin(metadata.Issuer, origin) || configured != "" && !grant.SameIssuer(metadata.Issuer, origin):
+	case !access.SameOrigin(metadata.Issuer, origin) || configured != "" && !grant.SameIssuer(metadata.Issuer, origin):
 		return nil, s.fail(grant.IssuerMismatch)
 	}
 	if metadata.CodeChallengeMethodsSupported == nil {

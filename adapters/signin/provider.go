@@ -13,6 +13,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/connecta/connecta/adapters/netguard"
+	"github.com/connecta/connecta/domain/access"
 	"github.com/connecta/connecta/domain/settings"
 )
 
@@ -85,7 +86,7 @@ func fetchMetadata(issuer string) (*metadata, error) {
 		addresses = append(addresses, address)
 	}
 	for _, address := range addresses {
-		if !strings.HasPrefix(address, "https://") && !netguard.SameOrigin(address, issuer) {
+		if !strings.HasPrefix(address, "https://") && !access.SameOrigin(address, issuer) {
 			return nil, outage("discovery_names_insecure_endpoint")
 		}
 	}

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"net"
 	"net/netip"
 	"net/url"
@@ -17,7 +18,7 @@ func (r *Rules) AllowsOrigin(origin string) bool {
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || originOf(origin) != origin {
 		return false
 	}
-	return sameOrigin(u, r.PublicOrigin) || IsLoopback(u.Host)
+	return SameOrigin(origin, r.PublicOrigin) || IsLoopback(u.Host)
 }
 
 // AllowsHost guards a loopback listener against DNS rebinding, where a page
@@ -30,10 +31,20 @@ func (r *Rules) AllowsHost(host string) bool {
 	return err == nil && public.Host != "" && strings.EqualFold(hostname(host), public.Hostname())
 }
 
-// sameOrigin allows for a default port, which browsers leave out.
-func sameOrigin(u *url.URL, origin string) bool {
-	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
-	return strings.EqualFold(strings.TrimSuffix(u.String(), defaultPort), strings.TrimSuffix(origin, defaultPort))
+var defaultPorts = map[string]string{"http": "80", "https": "443"}
+
+// SameOrigin reports whether two HTTP URLs share a scheme, host and port.
+func SameOrigin(a, b string) bool {
+	first := canonicalOrigin(a)
+	return first != "" && first == canonicalOrigin(b)
+}
+
+func canonicalOrigin(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.Hostname() == "" || defaultPorts[u.Scheme] == "" {
+		return ""
+	}
+	return u.Scheme + " " + strings.ToLower(u.Hostname()) + " " + cmp.Or(u.Port(), defaultPorts[u.Scheme])
 }
 
 // IsLoopback reports whether a host, with or without a port, is this machine.

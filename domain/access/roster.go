@@ -2,7 +2,6 @@ package access
 
 import (
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -94,6 +93,5 @@ func (c *Connector) MaySendTo(destination string) bool {
 	if c.Origin == "" {
 		return executableName(destination) == c.Executable
 	}
-	origin, err := url.Parse(c.Origin)
-	return err == nil && sameOrigin(origin, destination)
+	return SameOrigin(c.Origin, destination)
 }
