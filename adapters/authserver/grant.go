@@ -16,7 +16,6 @@ const (
 	endedByClient     = "client_revoked"
 	endedByCodeReuse  = "code_reused"
 	endedByTokenReuse = "refresh_token_reused"
-	endedByProvider   = "sign_in_ended"
 	endedByDisuse     = "expired"
 )
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/connecta/connecta/domain/lazy"
+	"github.com/connecta/connecta/domain/person"
 
 	"golang.org/x/oauth2"
 
@@ -147,7 +148,7 @@ func (x *exchange) accessExpiry(g *grant) (time.Time, error) {
 	validUntil, err := x.Recheck(x.ctx, g.stored.Person)
 	switch latest := time.Now().Add(accessLifetime); {
 	case errors.Is(err, signin.ErrSignInAgain):
-		return time.Time{}, x.end(g, endedByProvider, signInEnded)
+		return time.Time{}, x.end(g, person.SignInEnded, signInEnded)
 	case err != nil:
 		return time.Time{}, unavailable("The person's identity provider cannot be reached. The grant stands: try again shortly.")
 	case validUntil.After(latest):

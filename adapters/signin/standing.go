@@ -160,7 +160,7 @@ func (s *Service) refreshLeased(ctx context.Context, rules *access.Rules, p prov
 // go on under their next sign-in.
 func (s *Service) endStanding(ctx context.Context, id person.ID) error {
 	for grant := range s.People.State(id).Grants {
-		if err := s.People.RevokeGrant(ctx, id, grant, "sign_in_ended"); err != nil {
+		if err := s.People.RevokeGrant(ctx, id, grant, person.SignInEnded); err != nil {
 			return err
 		}
 	}

@@ -47,6 +47,9 @@ type GrantMade struct {
 // EventType implements event.Fact.
 func (GrantMade) EventType() (string, int) { return TypeGrantMade, 1 }
 
+// SignInEnded is the reason for a grant whose person the provider vouches for no more.
+const SignInEnded = "sign_in_ended"
+
 // GrantRevoked records the end of one grant. Reason is a fixed code.
 type GrantRevoked struct {
 	ID     string `json:"grantId"`
