@@ -166,8 +166,12 @@ func (l line) capabilities(ctx context.Context) (rawjson.Value, error) {
 }
 
 func (l line) send(ctx context.Context, method string, params []byte) (rawjson.Value, error) {
+	var trace call.Trace
+	if l.request.Trace != nil {
+		trace = l.request.Trace(ctx)
+	}
 	return authorized(ctx, l.link, func(ctx context.Context) (rawjson.Value, error) {
-		return l.clientOf(l.request).Request(ctx, method, params)
+		return l.clientOf(l.request).Request(ctx, method, params, trace)
 	})
 }
 

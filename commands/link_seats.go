@@ -171,8 +171,8 @@ func (d *seated) CallTool(ctx context.Context, out call.Outbound) (rawjson.Value
 	return whileSeated(ctx, d, func(c Downstream) (rawjson.Value, error) { return c.CallTool(ctx, out) })
 }
 
-func (d *seated) Request(ctx context.Context, method string, params []byte) (rawjson.Value, error) {
-	return whileSeated(ctx, d, func(c Downstream) (rawjson.Value, error) { return c.Request(ctx, method, params) })
+func (d *seated) Request(ctx context.Context, method string, params []byte, trace call.Trace) (rawjson.Value, error) {
+	return whileSeated(ctx, d, func(c Downstream) (rawjson.Value, error) { return c.Request(ctx, method, params, trace) })
 }
 
 func (d *seated) Capabilities(ctx context.Context) (rawjson.Value, error) {

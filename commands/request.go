@@ -45,6 +45,8 @@ type Request struct {
 	Client call.Client
 	// Progress relays a downstream's progress notifications. It may be nil.
 	Progress func(params rawjson.Value)
+	// Trace returns the span in a context, as a downstream is sent it. It is nil when tracing is off.
+	Trace func(context.Context) call.Trace
 
 	deployment *Deployment
 	generation *generation

@@ -41,7 +41,7 @@ type Downstream interface {
 	ListTools(ctx context.Context) (catalog.Listing, error)
 	CallTool(ctx context.Context, out call.Outbound) (rawjson.Value, error)
 	// Request sends any other method, which must be safe to repeat.
-	Request(ctx context.Context, method string, params []byte) (rawjson.Value, error)
+	Request(ctx context.Context, method string, params []byte, trace call.Trace) (rawjson.Value, error)
 	Capabilities(ctx context.Context) (rawjson.Value, error)
 	// RecentOutput is what a child wrote outside the protocol, not redacted.
 	RecentOutput() []string

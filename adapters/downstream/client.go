@@ -99,11 +99,12 @@ func (c *Client) CallTool(ctx context.Context, out call.Outbound) (rawjson.Value
 
 // Request sends any other request, which must be safe to repeat. Its params
 // are a JSON object, or nil.
-func (c *Client) Request(ctx context.Context, method string, params []byte) (rawjson.Value, error) {
+func (c *Client) Request(ctx context.Context, method string, params []byte, trace call.Trace) (rawjson.Value, error) {
 	r, fault := newRequest(method, params)
 	if fault != nil {
 		return rawjson.Value{}, c.locate(fault, method)
 	}
+	r.tool.Trace = trace
 	return asError(c.do(ctx, r))
 }
 

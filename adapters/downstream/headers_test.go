@@ -78,15 +78,15 @@ func TestOtherRequestsNameTheirSubject(t *testing.T) {
 	t.Parallel()
 	c, server := openRemote(t, mockmcp.Options{})
 	server.Handle("resources/read", reply(mockmcp.Result(`{"contents":[]}`)))
-	result, err := c.Request(c.ctx, "resources/read", []byte(`{"_meta":{"trace":1},"uri":"file:///é"}`))
+	result, err := c.Request(c.ctx, "resources/read", []byte(`{"_meta":{"trace":1},"uri":"file:///é"}`), call.Trace{})
 	equal(t, "error", err, nil)
 	equal(t, "result", string(result.Raw), `{"contents":[]}`)
 	equal(t, "name", lastHeaders(server, "resources/read", "Mcp-")["Name"], "=?base64?ZmlsZTovLy/DqQ==?=")
 	equal(t, "own _meta", server.Received("resources/read")[0].Params.Get("_meta").Get("trace").Exists(), true)
 
-	_, err = c.Request(c.ctx, "skills/list", nil)
+	_, err = c.Request(c.ctx, "skills/list", nil, call.Trace{})
 	equal(t, "code", wantFault(t, err, call.Rejected, true).RPCCode, -32601)
-	_, err = c.Request(c.ctx, "skills/list", []byte("[]"))
+	_, err = c.Request(c.ctx, "skills/list", []byte("[]"), call.Trace{})
 	wantFault(t, err, call.Malformed, false)
 }
 

@@ -102,7 +102,7 @@ func (c *Client) TestCredential(ctx context.Context) error {
 }
 
 // Request refuses: an API has nothing but tools.
-func (c *Client) Request(context.Context, string, []byte) (rawjson.Value, error) {
+func (c *Client) Request(context.Context, string, []byte, call.Trace) (rawjson.Value, error) {
 	return rawjson.Value{}, call.Refusal(call.Errorf(call.UnsupportedCapability, "An HTTP API has only tools."))
 }
 
