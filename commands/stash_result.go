@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/cipher"
 	"fmt"
+	"iter"
 	"log/slog"
 	"slices"
 	"time"
@@ -58,6 +59,17 @@ func (s *Stash) sealHeader(id string, header stash.Header) []byte {
 	return s.Sealer.Seal(nil, nil, rawjson.Marshal(header), sealedAs(id, headerPart))
 }
 
+func (s *Stash) sealChunks(id string, text []byte) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		var sealed []byte
+		for number, chunk := range slices.Collect(slices.Chunk(text, stash.ChunkBytes)) {
+			if sealed = s.Sealer.Seal(sealed[:0], nil, chunk, sealedAs(id, number)); !yield(number, sealed) {
+				return
+			}
+		}
+	}
+}
+
 // put returns the id of the stashed text, or "" if it could not be kept. A call
 // has succeeded by now, so this never fails it.
 func (s *Stash) put(ctx context.Context, r *Request, text []byte, terms stash.Terms) string {
@@ -68,10 +80,7 @@ func (s *Stash) put(ctx context.Context, r *Request, text []byte, terms stash.Te
 	id := uuid.NewString()
 	entry := stash.Entry{
 		ID: id, Subject: r.Caller.Subject, Bytes: len(text), ExpiresAt: time.Now().Add(stash.Lifetime),
-		Header: s.sealHeader(id, r.header(text, terms)),
-	}
-	for chunk := range slices.Chunk(text, stash.ChunkBytes) {
-		entry.Chunks = append(entry.Chunks, s.Sealer.Seal(nil, nil, chunk, sealedAs(id, len(entry.Chunks))))
+		Header: s.sealHeader(id, r.header(text, terms)), Chunks: s.sealChunks(id, text),
 	}
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stashTimeout)

@@ -21,8 +21,6 @@ const (
 
 	// farewellLimit bounds the DELETE that ends a session.
 	farewellLimit = 2 * time.Second
-	// maxTrustedLength is the most memory that a Content-Length alone can claim.
-	maxTrustedLength = 1 << 20
 )
 
 // streamable is the link over Streamable HTTP.
@@ -90,9 +88,8 @@ func (l *streamable) readJSON(ctx context.Context, r *request, response *http.Re
 	var err error
 	switch length := response.ContentLength; {
 	case length > int64(l.limit):
-	case length >= 0 && length <= maxTrustedLength:
-		body = make([]byte, length)
-		_, err = io.ReadFull(response.Body, body)
+	case length >= 0:
+		body, err = connpool.ReadDeclared(nil, response.Body, int(length))
 	default:
 		body, err = io.ReadAll(io.LimitReader(response.Body, int64(l.limit)+1))
 	}

@@ -51,7 +51,7 @@ func (t *tools) CallTool(ctx context.Context, out call.Outbound, send httpapi.Se
 	if failure != nil {
 		return rawjson.Value{}, call.Refusal(failure)
 	}
-	return httpapi.JSONResult(answer), nil
+	return httpapi.JSONResult(nil, rawjson.Trusted(answer), nil), nil
 }
 
 // listedFor returns the API that a call's tool was listed from. A newer one
@@ -85,11 +85,7 @@ func exchange(ctx context.Context, r *hatch.Request, send httpapi.Send) (rawjson
 	if err != nil {
 		return rawjson.Value{}, err
 	}
-	data := answer.JSON
-	if !data.Exists() {
-		data = rawjson.Trusted(answer.Data())
-	}
-	return httpapi.JSONResult(r.Result(hatch.Answer{Status: answer.Status, Link: answer.Link, Data: data})...), nil
+	return httpapi.JSONResult(r.Result(hatch.Answer{Status: answer.Status, Link: answer.Link, Data: answer.Data()})), nil
 }
 
 func (t *tools) Close() {

@@ -22,9 +22,6 @@ import (
 	"github.com/connecta/connecta/domain/rawjson"
 )
 
-// maxTrustedLength is the most memory that a Content-Length alone can claim.
-const maxTrustedLength = 1 << 20
-
 // readHeaders are the response headers that this package reads.
 var readHeaders = []string{"Content-Type", "Content-Encoding", "Link", headerRemaining, headerReset}
 
@@ -42,6 +39,8 @@ type Answer struct {
 
 	buffer *[]byte
 }
+
+const maxPooledBytes = 1 << 20
 
 // buffers hold answers, each of which is copied into a result and then done with.
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
@@ -86,10 +85,12 @@ func readBody(response *http.Response, limit int, buffer *[]byte) ([]byte, error
 		return nil, nil
 	case length > int64(limit):
 		return nil, errTooLarge
-	case plain && length > 0 && length <= maxTrustedLength:
-		*buffer = slices.Grow((*buffer)[:0], int(length))[:length]
-		_, err := io.ReadFull(response.Body, *buffer)
-		return *buffer, err
+	case plain && length > 0:
+		body, err := connpool.ReadDeclared(*buffer, response.Body, int(length))
+		if length <= maxPooledBytes {
+			*buffer = body
+		}
+		return body, err
 	case !plain && encoding != "gzip" && encoding != "x-gzip":
 		return nil, errEncoding
 	}
@@ -153,17 +154,17 @@ func (a *Answer) isText() bool {
 
 // Data returns any body as JSON: itself, a string for text, null for none, or
 // else {mediaType, bytes, base64}.
-func (a *Answer) Data() []byte {
+func (a *Answer) Data() rawjson.Value {
 	switch {
 	case a.JSON.Exists():
-		return a.JSON.Raw
+		return a.JSON
 	case len(a.Body) == 0:
-		return []byte("null")
+		return rawjson.Trusted([]byte("null"))
 	case a.isText():
-		return rawjson.AppendString(nil, a.Body)
+		return rawjson.Trusted(rawjson.AppendString(nil, a.Body))
 	}
-	return fmt.Appendf(nil, `{"mediaType":%s,"bytes":%d,"base64":"%s"}`,
-		rawjson.AppendString(nil, a.MediaType), len(a.Body), base64.StdEncoding.EncodeToString(a.Body))
+	return rawjson.Trusted(fmt.Appendf(nil, `{"mediaType":%s,"bytes":%d,"base64":"%s"}`,
+		rawjson.AppendString(nil, a.MediaType), len(a.Body), base64.StdEncoding.EncodeToString(a.Body)))
 }
 
 // Result returns the body as a tool's result. An image or a sound is a block
@@ -171,18 +172,18 @@ func (a *Answer) Data() []byte {
 func (a *Answer) Result() rawjson.Value {
 	switch kind, _, _ := strings.Cut(a.MediaType, "/"); {
 	case len(a.Body) == 0:
-		return JSONResult([]byte(`{"ok":true}`))
+		return JSONResult(nil, rawjson.Trusted([]byte(`{"ok":true}`)), nil)
 	case a.JSON.Exists():
 	case a.isMedia():
 		return rawjson.Trusted(fmt.Appendf(nil, `{"content":[{"type":"%s","mimeType":%s,"data":"%s"}]}`,
 			kind, rawjson.AppendString(nil, a.MediaType), base64.StdEncoding.EncodeToString(a.Body)))
 	case a.isText():
-		return rawjson.Trusted(slices.Concat([]byte(`{"content":[{"type":"text","text":`), a.Data(), []byte(`}]}`)))
+		return rawjson.Trusted(slices.Concat([]byte(`{"content":[{"type":"text","text":`), a.Data().Raw, []byte(`}]}`)))
 	}
-	return JSONResult(a.Data())
+	return JSONResult(nil, a.Data(), nil)
 }
 
-// JSONResult returns a tool's result. Its parts, joined, are one checked JSON value.
-func JSONResult(parts ...[]byte) rawjson.Value {
-	return rawjson.ObjectOf("structuredContent", parts...)
+// JSONResult returns a tool's result: a value, inside any compact JSON of our own.
+func JSONResult(before []byte, value rawjson.Value, after []byte) rawjson.Value {
+	return rawjson.ObjectOf("structuredContent", before, value, after)
 }

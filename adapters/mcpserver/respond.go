@@ -55,28 +55,34 @@ func parseAccept(values []string) (a accepts) {
 	return a
 }
 
-// respond sends the one JSON-RPC message that ends the exchange.
-func (x *exchange) respond(status int, message []byte) {
+// respond sends the one JSON-RPC message that ends the exchange, in parts
+// that are cut between values.
+func (x *exchange) respond(status int, message ...[]byte) {
 	if status >= http.StatusBadRequest {
 		x.noteRefusal(status)
 	}
 	if x.streaming || status == http.StatusOK && !x.accepts.json {
-		x.sendEvent(message)
+		x.sendEvent(message...)
 		return
 	}
-	header := x.w.Header()
-	header["Content-Type"] = contentJSON
-	if len(message) > smallBody {
-		header["Content-Length"] = []string{strconv.Itoa(len(message))}
+	header, size := x.w.Header(), 0
+	for _, part := range message {
+		size += len(part)
 	}
-	if len(message) > largeBody {
+	header["Content-Type"] = contentJSON
+	if size > smallBody {
+		header["Content-Length"] = []string{strconv.Itoa(size)}
+	}
+	if size > largeBody {
 		x.boundWrite()
 	}
 	x.w.WriteHeader(status)
-	_, _ = x.w.Write(message) // a client that has gone cannot be told
+	for _, part := range message {
+		_, _ = x.w.Write(part) // a client that has gone cannot be told
+	}
 }
 
-func (x *exchange) sendEvent(message []byte) {
+func (x *exchange) sendEvent(message ...[]byte) {
 	if !x.streaming {
 		x.streaming = true
 		x.w.Header().Set("Content-Type", mediaStream)
@@ -84,9 +90,11 @@ func (x *exchange) sendEvent(message []byte) {
 		x.w.Header().Set("X-Accel-Buffering", "no")
 	}
 	x.boundWrite()
-	for _, part := range [][]byte{[]byte("event: message\ndata: "), rawjson.OneLine(message), []byte("\n\n")} {
-		_, _ = x.w.Write(part)
+	_, _ = x.w.Write([]byte("event: message\ndata: "))
+	for _, part := range message {
+		_, _ = x.w.Write(rawjson.OneLine(part))
 	}
+	_, _ = x.w.Write([]byte("\n\n"))
 }
 
 // boundWrite sets a deadline that net/http clears when the request ends.
@@ -100,13 +108,22 @@ func (x *exchange) respondWithReply(id []byte, reply commands.Reply) {
 	x.toolFailed = reply.IsError
 	buffer := replyBuffers.Get().(*[]byte)
 	b := append(append((*buffer)[:0], `{"jsonrpc":"2.0","id":`...), id...)
-	b = append(x.appendReply(append(b, `,"result":`...), reply), '}')
-	x.respond(http.StatusOK, b)
+	b = append(b, `,"result":`...)
+	if content, place := reply.Content, len(b)+len(contentOpening); len(content) > largeBody {
+		reply.Content = nil // it is written from where it lies
+		b = append(x.appendReply(b, reply), '}')
+		x.respond(http.StatusOK, b[:place], content, b[place:])
+	} else {
+		b = append(x.appendReply(b, reply), '}')
+		x.respond(http.StatusOK, b)
+	}
 	if cap(b) <= largeBody {
 		*buffer = b
 		replyBuffers.Put(buffer)
 	}
 }
+
+const contentOpening = `{"content":`
 
 // appendReply splices a reply into a CallToolResult, without reading it.
 func (x *exchange) appendReply(b []byte, reply commands.Reply) []byte {
@@ -115,7 +132,7 @@ func (x *exchange) appendReply(b []byte, reply commands.Reply) []byte {
 		b = rawjson.AppendString(append(b, `,"requestState":`...), reply.RequestState)
 		return append(x.appendMeta(b, ""), '}')
 	}
-	b = reply.AppendContent(append(b, `{"content":`...))
+	b = reply.AppendContent(append(b, contentOpening...))
 	if reply.Structured != nil {
 		b = append(append(b, `,"structuredContent":`...), reply.Structured...)
 	}

@@ -16,12 +16,14 @@ func (s *State) PutResult(ctx context.Context, entry stash.Entry, admits func(st
 	if stored, err = s.reserve(ctx, entry, admits); !stored {
 		return false, err
 	}
-	err = s.db.RunInTx(ctx, nil, func(ctx context.Context, tx bun.Tx) (err error) {
-		for i := 0; i < len(entry.Chunks) && err == nil; i++ {
+	err = s.db.RunInTx(ctx, nil, func(ctx context.Context, tx bun.Tx) error {
+		for number, chunk := range entry.Chunks {
 			// The bytes are bound as parameters, where bun would spell them out in the SQL.
-			_, err = tx.Tx.ExecContext(ctx, "INSERT INTO stash_chunks VALUES ($1, $2, $3)", entry.ID, i, entry.Chunks[i])
+			if _, err := tx.Tx.ExecContext(ctx, "INSERT INTO stash_chunks VALUES ($1, $2, $3)", entry.ID, number, chunk); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
 	if err != nil {
 		_, _ = s.db.ExecContext(ctx, "DELETE FROM stash WHERE id = ?", entry.ID) // or else the room is free when it expires

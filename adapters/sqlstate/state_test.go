@@ -3,6 +3,7 @@ package sqlstate_test
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -119,7 +120,7 @@ func TestLimitsHoldAcrossNodes(t *testing.T) {
 		ctx, later := t.Context(), time.Now().Add(time.Hour)
 		for round := range 5 {
 			n.race("a result within its caller's share", 2, func(s *sqlstate.State, i int) (bool, error) {
-				entry := stash.Entry{ID: fmt.Sprint(round, i), Subject: fmt.Sprint(round), Bytes: 1, ExpiresAt: later, Header: []byte{0}, Chunks: [][]byte{{0}}}
+				entry := stash.Entry{ID: fmt.Sprint(round, i), Subject: fmt.Sprint(round), Bytes: 1, ExpiresAt: later, Header: []byte{0}, Chunks: slices.All([][]byte{{0}})}
 				return s.PutResult(ctx, entry, func(used stash.Usage) bool { return used.OwnBytes < 2 })
 			})
 			n.race("a session", racers, func(s *sqlstate.State, i int) (bool, error) {
@@ -142,7 +143,7 @@ func TestLimitsHoldAcrossNodes(t *testing.T) {
 func TestAResultKeepsItsBytesUntilItIsEmptied(t *testing.T) {
 	onBoth(t, func(t *testing.T, n nodes) {
 		ctx, odd := t.Context(), []byte("\x00\xff'\\x00")
-		entry := stash.Entry{ID: "r", Bytes: 9, ExpiresAt: time.Now().Add(time.Hour), Header: odd, Chunks: [][]byte{{1}, odd}}
+		entry := stash.Entry{ID: "r", Bytes: 9, ExpiresAt: time.Now().Add(time.Hour), Header: odd, Chunks: slices.All([][]byte{{1}, odd})}
 		_, err := n.PutResult(ctx, entry, func(stash.Usage) bool { return true })
 		n.check(err)
 		header, _ := n.all[0].ResultHeader(ctx, "r")

@@ -22,7 +22,7 @@ type Answer struct {
 // whole JSON is cut before the first name that could be.
 func (r *Request) Words(body string) string {
 	if parsed, err := rawjson.Parse([]byte(body)); err == nil {
-		return string(r.op.withheld.from(parsed.Raw))
+		return string(r.op.withheld.from(parsed).Raw)
 	}
 	for _, mark := range r.op.withheld.marks {
 		body, _, _ = strings.Cut(body, string(mark))
@@ -31,15 +31,17 @@ func (r *Request) Words(body string) string {
 }
 
 // Result returns the pieces of the tool's answer, which join into one JSON object.
-func (r *Request) Result(answer Answer) [][]byte {
-	data := r.op.withheld.from(answer.Data.Raw)
+func (r *Request) Result(answer Answer) (before []byte, data rawjson.Value, after []byte) {
+	data = r.op.withheld.from(answer.Data)
 	var rest struct {
 		Page           *page    `json:"page,omitzero"`
 		IdempotencyKey string   `json:"idempotencyKey,omitempty"`
 		Warnings       []string `json:"warnings,omitempty"`
 	}
 	if r.fields != nil {
-		data, rest.Warnings = narrow(data, r.fields)
+		var narrowed []byte
+		narrowed, rest.Warnings = narrow(data.Raw, r.fields)
+		data = rawjson.Trusted(narrowed)
 	}
 	if r.tool == Read {
 		rest.Page = r.pageOf(answer.Data, answer.Link)
@@ -52,5 +54,5 @@ func (r *Request) Result(answer Answer) [][]byte {
 		ending = rawjson.Marshal(rest)
 		ending[0] = ','
 	}
-	return [][]byte{[]byte(`{"status":` + strconv.Itoa(answer.Status) + `,"data":`), data, ending}
+	return []byte(`{"status":` + strconv.Itoa(answer.Status) + `,"data":`), data, ending
 }

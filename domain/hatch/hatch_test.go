@@ -74,5 +74,6 @@ func (a api) read(args, link, body string) rawjson.Value {
 	if failure != nil {
 		a.t.Fatalf("%s: %s", args, failure.Message)
 	}
-	return parse(a.t, bytes.Join(r.Result(hatch.Answer{Status: 200, Link: link, Data: parse(a.t, []byte(body))}), nil))
+	before, data, after := r.Result(hatch.Answer{Status: 200, Link: link, Data: parse(a.t, []byte(body))})
+	return parse(a.t, bytes.Join([][]byte{before, data.Raw, after}, nil))
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
+
+	"github.com/connecta/connecta/domain/rawjson"
 )
 
 // withheld is a sieve that removes each value whose path ends in one of some paths.
@@ -54,16 +56,17 @@ func (w *withheld) member(name []byte) (sieve, bool) {
 }
 
 // from returns checked JSON without the withheld values.
-func (w *withheld) from(data []byte) []byte {
+func (w *withheld) from(data rawjson.Value) rawjson.Value {
 	if len(w.paths) == 0 || !w.mayBeIn(data) {
 		return data
 	}
-	return prune(data, w)
+	return rawjson.Trusted(prune(data.Raw, w))
 }
 
 // mayBeIn spares most answers the pruning. It looks only before colons.
-func (w *withheld) mayBeIn(data []byte) bool {
-	if w.unusual || bytes.Contains(data, []byte(`\u`)) {
+func (w *withheld) mayBeIn(v rawjson.Value) bool {
+	data := v.Raw
+	if w.unusual || !v.PlainlyEscaped() && hasEscapedName(data) {
 		return true
 	}
 	for {
@@ -80,6 +83,20 @@ func (w *withheld) mayBeIn(data []byte) bool {
 			return true
 		}
 		data = data[colon+1:]
+	}
+}
+
+// hasEscapedName looks for a \u in a string that a colon follows. In a value it hides no name.
+func hasEscapedName(data []byte) bool {
+	for p := (pruner{in: data}); ; {
+		escape := bytes.Index(data[p.at:], []byte(`\u`))
+		if escape < 0 {
+			return false
+		}
+		p.at += escape
+		if p.passString(); bytes.HasPrefix(bytes.TrimLeft(data[p.at:], " \t\r\n"), []byte(":")) {
+			return true
+		}
 	}
 }
 

@@ -128,6 +128,7 @@ func sampleKeys(rows []rawjson.Value) []string {
 		if row.Kind() != rawjson.Object {
 			continue
 		}
+		row, _ = rawjson.ParseDocument(row.Raw) // for an index of one level
 		for _, member := range row.Children() {
 			if key := member.Name(); utf8.RuneCountInString(key) <= maxKeyChars && !slices.Contains(keys, key) {
 				if keys = append(keys, key); len(keys) == maxKeys {

@@ -194,7 +194,8 @@ func TestWhatGivesAccessIsWithheldWhereverItComes(t *testing.T) {
 		if failure != nil {
 			t.Fatalf("%s: %s", c.path, failure.Message)
 		}
-		got := string(slices.Concat(request.Result(hatch.Answer{Status: 200, Data: rawjson.Trusted([]byte(c.answer))})...))
+		before, data, after := request.Result(hatch.Answer{Status: 200, Data: rawjson.Trusted([]byte(c.answer))})
+		got := string(slices.Concat(before, data.Raw, after))
 		if strings.Contains(got, "SECRET") || !strings.Contains(got, "kept") {
 			t.Errorf("%s answers %s", c.path, got)
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 func TestAnObjectReadsAsItWasWritten(t *testing.T) {
-	object := rawjson.ObjectOf("a\n", []byte("[1.10,"), []byte("2]"))
+	object := rawjson.ObjectOf("a\n", []byte("[1.10,"), rawjson.Trusted([]byte("2")), []byte("]"))
 	if string(object.Raw) != `{"a\n":[1.10,2]}` || len(object.Get("a\n").Children()) != 2 {
 		t.Errorf("it is %s, with %v", object.Raw, object.Children())
 	}

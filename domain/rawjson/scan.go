@@ -152,9 +152,16 @@ func (s *scanner) name(i int, wanted bool) (name []byte, after int) {
 
 // closeNames forgets an object's names, and reports whether they all differ.
 func (s *scanner) closeNames(first int) bool {
-	names := s.names[first:]
-	slices.SortFunc(names, bytes.Compare)
-	distinct := len(slices.CompactFunc(names, bytes.Equal)) == len(names)
+	const few = 16
+	names, distinct := s.names[first:], true
+	if len(names) > few {
+		slices.SortFunc(names, bytes.Compare)
+		distinct = len(slices.CompactFunc(names, bytes.Equal)) == len(names)
+	} else {
+		for i, name := range names {
+			distinct = distinct && !slices.ContainsFunc(names[:i], func(earlier []byte) bool { return bytes.Equal(earlier, name) })
+		}
+	}
 	clear(names)
 	s.names = s.names[:first]
 	return distinct

@@ -3,6 +3,7 @@ package rawjson_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -129,6 +130,12 @@ func TestTheScanAgreesWithTheLibraries(t *testing.T) {
 	for _, size := range []int{127, 128, 129, 300, 10_000, 10_001} {
 		list := "[" + strings.Repeat(`[1,"a"],`, min(size, 300)-1) + "{}]"
 		judge(t, []byte(list))
+		members := ""
+		for i := range size % 100 {
+			members += fmt.Sprintf(`"%d":0,`, i)
+		}
+		judge(t, []byte("{"+members+`"last":0}`))
+		judge(t, []byte("{"+members+`"0":0}`))
 		judge(t, []byte(`{"a":`+list+`,"b":[`+list+`]}`))
 		judge(t, []byte(strings.Repeat("[", size)+strings.Repeat("]", size)))
 	}

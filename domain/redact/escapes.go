@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/hex"
-	"strings"
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -19,39 +19,6 @@ const (
 	backslash escaping = '\\'
 	percent   escaping = '%'
 )
-
-// outermost returns the escaping to undo next, if any could hide a secret.
-// Backslashes go first, as URL encoding leaves none.
-func (s *Set) outermost(text []byte, plainlyEscaped bool) escaping {
-	if s.escapable || !plainlyEscaped && hasOptionalEscape(text) {
-		if at, _, _ := backslash.next(text, 0); at >= 0 {
-			return backslash
-		}
-	}
-	if at, _, _ := percent.next(text, 0); at >= 0 {
-		return percent
-	}
-	return unescaped
-}
-
-// hasOptionalEscape looks for \u and \/, the only escapes that can spell a
-// character which JSON could have left alone. JSON held in a string is dense
-// with \", which makes bytes.Index slow, so it tests eight places at a time.
-func hasOptionalEscape(text []byte) bool {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	first := bytes.IndexByte(text, '\\')
-	if first < 0 {
-		return false
-	}
-	for text = text[first:]; len(text) > 8; text = text[8:] {
-		opens, next := binary.LittleEndian.Uint64(text)^ones*'\\', binary.LittleEndian.Uint64(text[1:])
-		u, slash := opens|(next^ones*'u'), opens|(next^ones*'/')
-		if ((u-ones)&^u|(slash-ones)&^slash)&highs != 0 {
-			return true
-		}
-	}
-	return bytes.Contains(text, []byte(`\u`)) || bytes.Contains(text, []byte(`\/`))
-}
 
 // next finds the first escape at or after from: its place (or -1), its length
 // and what it spells, which is a character for backslash and a byte for percent.
@@ -73,12 +40,14 @@ func (e escaping) next(text []byte, from int) (at, length int, spelled rune) {
 	}
 }
 
+var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
 func backslashEscape(text []byte) (spelled rune, length int) {
 	if len(text) < 2 {
 		return 0, 0
 	}
-	if i := strings.IndexByte(`"\/bfnrt`, text[1]); i >= 0 {
-		return rune("\"\\/\b\f\n\r\t"[i]), 2
+	if c := shortEscapes[text[1]]; c != 0 {
+		return rune(c), 2
 	}
 	r, ok := hexAt(text, 2, 4)
 	if text[1] != 'u' || !ok {
@@ -107,6 +76,7 @@ func hexAt(text []byte, at, digits int) (rune, bool) {
 // undo appends text to dst with one layer of escapes decoded. As decoding
 // never lengthens text, dst may be text[:0].
 func (e escaping) undo(dst, text []byte) []byte {
+	dst = slices.Grow(dst, len(text))
 	for from := 0; ; {
 		at, length, spelled := e.next(text, from)
 		if at < 0 {

@@ -23,7 +23,9 @@ func changed(c settings.Connector, change func(*settings.Connector)) settings.Co
 }
 
 func TestRandomValuesAreKeysUnlessKnownToBeIDs(t *testing.T) {
-	withToken := func(c *settings.Connector) { c.Remote.AuthHeaders = map[string]string{"Authorization": "Bearer " + key} }
+	withToken := func(c *settings.Connector) {
+		c.Remote.AuthHeaders = map[string]string{"Authorization": "Bearer " + key}
+	}
 	plainHeaders := func(c *settings.Connector) { c.Remote.Headers = map[string]string{"X-Api": hash, "X-Tenant-Id": uuid} }
 	inPath := "https://example.com/servers/" + uuid + "/mcp"
 	for name, c := range map[string]struct {

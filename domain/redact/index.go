@@ -38,7 +38,7 @@ func indexed(secrets []string) *Set {
 		if size += len(secret); size > maxSecretBytes {
 			return &Set{overloaded: true}
 		}
-		set.escapable = set.escapable || strings.ContainsFunc(secret, needsEscape)
+		set.include(alphabetOf(secret))
 		for _, form := range forms(secret, false) {
 			data, width := []byte(form), min(len(form), runLength)
 			for i := 0; i+width <= len(data); i++ {
@@ -60,7 +60,7 @@ func indexed(secrets []string) *Set {
 func whole(values []string) *Set {
 	set, starting := new(Set), map[uint64][]string{}
 	for _, value := range slices.Compact(slices.Sorted(slices.Values(values))) {
-		set.escapable = set.escapable || strings.ContainsFunc(value, needsEscape)
+		set.include(alphabetOf(value))
 		for _, form := range forms(value, true) {
 			if len(form) >= runLength {
 				run := pack([]byte(form[:runLength]))
@@ -74,8 +74,6 @@ func whole(values []string) *Set {
 	}
 	return set
 }
-
-func needsEscape(r rune) bool { return r < ' ' || r == '"' || r == '\\' }
 
 // forms lists the spellings of a secret that undoing escapes does not reach.
 // With exact, each that can stand inside a longer base64 text is listed by itself.

@@ -30,8 +30,7 @@ type Set struct {
 	indexes []*index
 	// whole holds sorted secrets that match only an entire value or key.
 	whole []string
-	// escapable means that some secret holds a character that JSON must escape.
-	escapable bool
+	alphabet
 	// overloaded means that the secrets were too large to index.
 	overloaded bool
 	short      bool
@@ -88,7 +87,7 @@ func Union(sets ...*Set) *Set {
 			}
 		}
 		union.whole = append(union.whole, s.whole...)
-		union.escapable = union.escapable || s.escapable
+		union.include(s.alphabet)
 		union.overloaded = union.overloaded || s.overloaded
 		union.short = union.short || s.short
 	}

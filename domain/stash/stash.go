@@ -3,6 +3,7 @@
 package stash
 
 import (
+	"iter"
 	"time"
 
 	"github.com/connecta/connecta/domain/access"
@@ -81,7 +82,8 @@ type Entry struct {
 	Bytes     int
 	ExpiresAt time.Time
 	Header    []byte
-	Chunks    [][]byte
+	// Chunks yields each in the memory of the last, so a result is never held twice.
+	Chunks iter.Seq2[int, []byte]
 }
 
 // Usage is what the live entries hold, in all and for one caller.
