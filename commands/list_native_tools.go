@@ -8,8 +8,12 @@ import (
 
 	"github.com/connecta/connecta/domain/catalog"
 	"github.com/connecta/connecta/domain/native"
+	"github.com/connecta/connecta/domain/rawjson"
 	"github.com/connecta/connecta/domain/surface"
 )
+
+// MetaCacheTime is how long a client may keep what follows from the configuration alone.
+const MetaCacheTime = time.Hour
 
 // How long a client may keep a native listing: less when a connector is
 // missing from it, about as long as that connector is skipped.
@@ -41,6 +45,9 @@ func nameTable(sightings []sighting) *native.Table {
 // nativeTools is a pool's downstream tools, by connector.
 type nativeTools struct {
 	listed map[string][]surface.Tool
+	// encoded has each connector's tools as appendTools writes them.
+	encoded map[string][]byte
+	count   int
 	// incomplete marks connectors with a tool whose schema cannot be listed.
 	incomplete map[string]bool
 }
@@ -53,7 +60,7 @@ func (r *Request) newNativeTools(sightings []sighting) *nativeTools {
 			logger.Warn("a connector is left out of the pool's tool list", "connector", s.grant.ID, "code", s.failure.Code)
 		}
 	}
-	table, tools := nameTable(sightings), &nativeTools{map[string][]surface.Tool{}, map[string]bool{}}
+	table, tools := nameTable(sightings), &nativeTools{listed: map[string][]surface.Tool{}, encoded: map[string][]byte{}, incomplete: map[string]bool{}}
 	for _, collision := range table.Collisions {
 		logger.Warn("tools that would share a name are left out of the pool's tool list", "name", collision.Name)
 	}
@@ -69,8 +76,86 @@ func (r *Request) newNativeTools(sightings []sighting) *nativeTools {
 			continue
 		}
 		tools.listed[entry.Connector] = append(tools.listed[entry.Connector], tool)
+		tools.count++
+	}
+	if tools.count > surface.MaxNativeTools {
+		return &nativeTools{count: tools.count}
+	}
+	for id, listed := range tools.listed {
+		tools.encoded[id] = appendTools(nil, listed...)
 	}
 	return tools
+}
+
+// appendTools puts a comma after each.
+func appendTools(b []byte, tools ...surface.Tool) []byte {
+	for _, tool := range tools {
+		b = append(append(b, rawjson.Marshal(tool)...), ',')
+	}
+	return b
+}
+
+// AppendTools answers tools/list: it appends the array, and says for how long a
+// client may keep it.
+func (d *Discovery) AppendTools(ctx context.Context, r *Request, b []byte) (_ []byte, lifetime time.Duration, err error) {
+	if b = append(b, '['); r.Endpoint.Native {
+		b, lifetime, err = r.appendNativeTools(ctx, b)
+	} else {
+		own := derived(r.generation, memoKey{endpoint: r.Endpoint, kind: "own tools"}, func() []byte { return appendTools(nil, r.Surface().Tools...) })
+		b, lifetime = append(b, own...), MetaCacheTime
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	return append(b[:len(b)-1], ']'), lifetime, nil
+}
+
+// appendNativeTools lists a native pool's tools, then the gateway's own. It
+// drops none silently: a pool that has too many fails.
+func (r *Request) appendNativeTools(ctx context.Context, b []byte) ([]byte, time.Duration, error) {
+	sightings, face, lifetime := r.gather(ctx, true), r.Surface(), nativeCacheTime
+	tools := remember(r, "native listing", "", sightings, func() *nativeTools { return r.newNativeTools(sightings) })
+	if tools.count > surface.MaxNativeTools {
+		return nil, 0, fmt.Errorf("this pool has %d tools, and a native pool lists at most %d: ask the operator to narrow the pool", tools.count, surface.MaxNativeTools)
+	}
+	status := surface.Status{Surface: face.Facts.Surface, ExecuteCode: face.Facts.ExecuteCode}
+	var parts [][]byte
+	for _, s := range sightings {
+		id := s.grant.ID
+		if s.tools == nil || tools.incomplete[id] {
+			status.CatalogErrors = append(status.CatalogErrors, id)
+		}
+		if s.failure == nil {
+			parts = append(parts, tools.encoded[id])
+			continue
+		}
+		if lifetime = degradedCacheTime; s.tools != nil {
+			status.StaleCatalogs = append(status.StaleCatalogs, id)
+		}
+		for _, tool := range tools.listed[id] {
+			parts = append(parts, appendTools(nil, tool.Stale(surface.Staleness{Code: s.failure.Code, AgeMs: s.age.Milliseconds(), RetryAfterMs: s.failure.RetryAfterMs})))
+		}
+	}
+	for _, tool := range face.Tools {
+		if tool.Name == surface.Skills {
+			tool.Meta = map[string]any{surface.StatusKey: status}
+		}
+		parts = append(parts, appendTools(nil, tool))
+	}
+	return appendAll(b, parts), lifetime, nil
+}
+
+// appendAll grows b once, and leaves room for the end of an answer.
+func appendAll(b []byte, parts [][]byte) []byte {
+	size := 1 << 10
+	for _, part := range parts {
+		size += len(part)
+	}
+	b = slices.Grow(b, size)
+	for _, part := range parts {
+		b = append(b, part...)
+	}
+	return b
 }
 
 // ListNative lists a native pool's tools, then the gateway's own. It drops
@@ -96,7 +181,7 @@ func (d *Discovery) ListNative(ctx context.Context, r *Request) (Listing, error)
 			listing.Tools[i] = listing.Tools[i].Stale(surface.Staleness{Code: s.failure.Code, AgeMs: s.age.Milliseconds(), RetryAfterMs: s.failure.RetryAfterMs})
 		}
 	}
-	if count := len(listing.Tools); count > surface.MaxNativeTools {
+	if count := tools.count; count > surface.MaxNativeTools {
 		return Listing{}, fmt.Errorf("this pool has %d tools, and a native pool lists at most %d: ask the operator to narrow the pool", count, surface.MaxNativeTools)
 	}
 	own := slices.Clone(face.Tools)

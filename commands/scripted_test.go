@@ -237,11 +237,11 @@ func (s *stage) search(arguments string) rig.JSON { return s.searchUntil(s.Conte
 
 // listNative returns the native pool's tools, and for how long they may be cached.
 func (s *stage) listNative(ctx context.Context) (rig.JSON, time.Duration) {
-	listing, err := s.discovery.ListNative(ctx, s.request("native"))
+	tools, lifetime, err := s.discovery.AppendTools(ctx, s.request("native"), nil)
 	if err != nil {
 		s.Error(err)
 	}
-	return rig.Parse(s, string(rawjson.Marshal(listing.Tools))), listing.Lifetime
+	return rig.Parse(s, string(tools)), lifetime
 }
 
 // scripted is one connection.

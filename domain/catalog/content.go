@@ -16,6 +16,7 @@ type content struct {
 	details    lazy[*Details]
 	schema     lazy[*arguments.Schema]
 	document   lazy[*search.Document]
+	derived    sync.Map
 }
 
 // contents maps a definition's hash to a weak pointer to its content.

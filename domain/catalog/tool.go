@@ -95,3 +95,13 @@ func (t *Tool) Document() *search.Document {
 		return search.Analyze(search.Text{Name: t.Name, Title: d.Title, Description: d.Description, InputSchema: d.InputSchema})
 	})
 }
+
+// Derive returns what build makes of a tool, once for each of a few keys.
+func Derive[K comparable, V any](t *Tool, key K, build func() V) V {
+	derived := &t.held().derived
+	value, known := derived.Load(key)
+	if !known {
+		value, _ = derived.LoadOrStore(key, build())
+	}
+	return value.(V)
+}

@@ -1,11 +1,15 @@
 package catalog
 
-import "slices"
+import (
+	"crypto/sha256"
+	"slices"
+)
 
 // Tools is an immutable, ordered set of tools. A nil *Tools is empty.
 type Tools struct {
 	list   []*Tool
 	byName lazy[map[string]*Tool] // most of the sets that a fold passes through are never asked
+	digest lazy[[sha256.Size]byte]
 }
 
 // NewTools collects tools with distinct names.
@@ -33,6 +37,20 @@ func (t *Tools) index() map[string]*Tool {
 		byName[tool.Name] = tool
 	}
 	return byName
+}
+
+// Digest is the same for sets of the same definitions in the same order. That of nil is zero.
+func (t *Tools) Digest() (digest [sha256.Size]byte) {
+	if t == nil {
+		return digest
+	}
+	return t.digest.get(func() [sha256.Size]byte {
+		var digests []byte
+		for _, tool := range t.list {
+			digests = append(digests, tool.Digest...)
+		}
+		return sha256.Sum256(digests)
+	})
 }
 
 // ClassedLike reports whether two sets have the same names, each with the same source.

@@ -146,6 +146,7 @@ func (ix *Index) post(id int32, word string, u use) {
 func (ix *Index) weigh() {
 	nameLengths := make([]int32, len(ix.tools))
 	for _, p := range ix.byStem {
+		p.list = slices.Clone(p.list) // without the room that appending left
 		for _, post := range p.list {
 			if post.tellsNameApart(p.stem) {
 				nameLengths[post.tool]++
