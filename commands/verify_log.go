@@ -122,10 +122,25 @@ func ReadSeal(file io.Reader) (integrity.Seal, error) {
 	})
 }
 
+// linesOnce is bufio.ScanLines, which alone would search a long line again after each small read of a pipe.
+func linesOnce() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
+	}
+}
+
 // eachLine skips blank lines, and refuses a file that has no others: it would prove nothing.
 func eachLine(file io.Reader, take func(line []byte) error) error {
 	lines, empty, number := bufio.NewScanner(file), true, 1
-	lines.Buffer(make([]byte, 256<<10), maxLineBytes)
+	// The odd byte is for the line break, and doubles into room for it.
+	lines.Buffer(make([]byte, 256<<10+1), maxLineBytes+1)
+	lines.Split(linesOnce())
 	for ; lines.Scan(); number++ {
 		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 {
 			if err := take(line); err != nil {
