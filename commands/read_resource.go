@@ -68,13 +68,16 @@ func (l line) admitResource(ctx context.Context, route resource.Route) *call.Err
 func (l line) listResources(ctx context.Context, method, list, member string) (texts []string, failure *call.Error) {
 	const methodNotFound = -32601
 	var params []byte
-	for pages, bytes := 0, 0; pages < maxResourcePages && bytes <= maxResourceListBytes; pages++ {
+	for pages, bytes := 0, 0; pages < maxResourcePages; pages++ {
 		page, err := l.send(ctx, method, params)
 		if err != nil {
 			if fault := faultOf(err); pages > 0 || fault.RPCCode != methodNotFound {
 				return nil, l.resourceFailure(fault)
 			}
 			return nil, nil
+		}
+		if bytes += len(page.Raw); bytes > maxResourceListBytes {
+			break
 		}
 		for _, entry := range page.Get(list).Children() {
 			texts = append(texts, entry.Get(member).Text())
@@ -83,7 +86,7 @@ func (l line) listResources(ctx context.Context, method, list, member string) (t
 		if cursor.Text() == "" {
 			return texts, nil
 		}
-		params, bytes = rawjson.Marshal(map[string]rawjson.Text{"cursor": cursor.Raw}), bytes+len(page.Raw)
+		params = rawjson.Marshal(map[string]rawjson.Text{"cursor": cursor.Raw})
 	}
 	return nil, call.Errorf(call.ConnectorCallFailed, "Connector %q: %s is over %d pages or %d bytes.", l.key.Connector, method, maxResourcePages, maxResourceListBytes)
 }
