@@ -2,6 +2,7 @@ package signin
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
 	"strings"
@@ -46,6 +47,8 @@ func (s *Service) page(serve func(*visit) error) http.HandlerFunc {
 			web.Page(w, http.StatusOK, "This gateway is open", pages.Lookup("open"), v.Origin)
 		case !v.sameOrigin():
 			v.showForeignOrigin()
+		case errors.As(r.ParseForm(), new(*http.MaxBytesError)):
+			web.Message(w, http.StatusRequestEntityTooLarge, "Nothing was changed", "The form is larger than 16 KiB.")
 		default:
 			err = serve(v)
 		}
