@@ -47,8 +47,12 @@ func New(sources Sources) Service {
 	return Service{sync.OnceValue(func() http.Handler {
 		registry := prometheus.NewRegistry()
 		registry.MustRegister(collector{sources}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-		return promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes})
+		return scraperOf(registry)
 	})}
+}
+
+func scraperOf(source prometheus.Gatherer) http.Handler {
+	return promhttp.HandlerFor(source, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes})
 }
 
 // Routes returns the route for the gateway's own address, which is for maintainers.
