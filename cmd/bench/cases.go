@@ -27,6 +27,8 @@ type benchCase struct {
 	prepare func(endpoint) (workload, error)
 	// direct is the same job as the downstream takes it, for the relay and the peers.
 	direct workload
+	// directPath is that of the downstream's endpoint, under /mcp.
+	directPath string
 	// target is a multiple of the relay's CPU: for a small read, if there is no direct.
 	target target
 	// againstPlain makes it a multiple of connecta's own, on plainSetup.
@@ -42,7 +44,8 @@ func allCases() (all []benchCase) {
 		cases []benchCase
 	}{
 		{"Calls", callCases()}, {"Results", resultCases()}, {"Transports", transportCases()}, {"HTTP APIs", apiCases()},
-		{"Discovery", discoveryCases()}, {"Programs", programCases()},
+		{"Access and telemetry", accessCases()}, {"Discovery", discoveryCases()}, {"Skills and resources", documentCases()},
+		{"Programs", programCases()}, {"Operator routes", operatorCases()},
 	} {
 		for _, c := range group.cases {
 			c.group, c.callers, c.era, c.setup = group.title, cmp.Or(c.callers, manyCallers), cmp.Or(c.era, legacy), cmp.Or(c.setup, plainSetup)
@@ -85,7 +88,7 @@ func caseNames() (names []string) {
 	for _, c := range allCases() {
 		names = append(names, c.name)
 	}
-	return append(names, startCase)
+	return append(names, commandsCase, startCase)
 }
 
 // selectCases returns the names that match a comma-separated list of patterns.

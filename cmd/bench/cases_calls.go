@@ -73,5 +73,7 @@ func transportCases() []benchCase {
 		series("tls", "The same, with large results", large(tlsSetup), kb100, mb1),
 		[]benchCase{smallOn(httpsSetup, "https-small", "The gateway serves TLS")},
 		series("https", "The same, with large results", large(httpsSetup), kb100, mb1),
+		[]benchCase{{name: "bridge-small", about: "Through `connecta stdio`, whose CPU counts", callers: 1, setup: bridgeSetup, direct: smallRead, ours: viaMeta(smallRead)}},
+		series("bridge", "The same, with large results", large(bridgeSetup), kb100, mb1),
 	)
 }

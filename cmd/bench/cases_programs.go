@@ -19,18 +19,22 @@ func programCases() []benchCase {
 	)
 }
 
-// program wants the code to return a number.
-func program(code string, result int64) operation {
-	return toolCall("execute_code", `{"code":`+quote(code)+`}`, fmt.Sprint(`"result":`, result))
+func program(code string, want ...string) operation {
+	return toolCall("execute_code", `{"code":`+quote(code)+`}`, want...)
 }
 
-func trivialProgram(n int64) operation { return program(fmt.Sprintf("async () => %d", n), n) }
+// computing is a program that must return a number.
+func computing(code string, result int64) operation {
+	return program(code, fmt.Sprint(`"result":`, result))
+}
+
+func trivialProgram(n int64) operation { return computing(fmt.Sprintf("async () => %d", n), n) }
 
 // reducingProgram adds up the amounts of three results of about this many rows.
 func reducingProgram(rows int) workload {
 	sum := int64((rows-1)*rows/2 + rows*(rows+1)/2 + (rows+1)*(rows+2)/2)
 	return func(n int64) operation {
-		return program(fmt.Sprintf(`async () => {
+		return computing(fmt.Sprintf(`async () => {
   const pages = await Promise.all([%d, %d, %d].map(count => connecta.call("%s.rows", { count })));
   return pages.flatMap(page => page.data.items).reduce((sum, row) => sum + row.amount, %d);
 }`, rows-1, rows, rows+1, workConnector, n), n+sum)
@@ -41,7 +45,7 @@ func reducingProgram(rows int) workload {
 func groupingProgram(bytes int) benchCase {
 	count := sync.OnceValue(func() int64 { return int64(len(records(bytes, ""))) })
 	return benchCase{callers: fewCallers, ours: func(n int64) operation {
-		return program(fmt.Sprintf(`async () => {
+		return computing(fmt.Sprintf(`async () => {
   const { data } = await connecta.call("%s.document", { kind: "json", bytes: %d });
   const groups = {};
   for (const ticket of data.items.filter(t => t.comments.every(c => c.body.length > 0))) {
@@ -54,7 +58,7 @@ func groupingProgram(bytes int) benchCase {
 
 func callingProgram(calls int) benchCase {
 	return benchCase{callers: fewCallers, ours: func(n int64) operation {
-		return program(fmt.Sprintf(`async () => {
+		return computing(fmt.Sprintf(`async () => {
   let last = %d;
   for (let i = 0; i < %d; i++) last = (await connecta.call("%s.echo", { text: String(last + 1) })).data;
   return last;

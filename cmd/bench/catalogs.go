@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -14,10 +15,12 @@ import (
 type catalog struct {
 	tools []byte
 	count int
+	// isFleeting forbids caching it.
+	isFleeting bool
 }
 
 func catalogOf(tools []string) catalog {
-	return catalog{[]byte("[" + strings.Join(tools, ",") + "]"), len(tools)}
+	return catalog{tools: []byte("[" + strings.Join(tools, ",") + "]"), count: len(tools)}
 }
 
 // 50 services, 10 verbs and 20 nouns make 10,000 tools.
@@ -53,9 +56,24 @@ func generatedTool(n int) (service, verb, noun string) {
 	return services[n/toolsPerService], verbs[n/len(nouns)%len(verbs)], nouns[n%len(nouns)]
 }
 
+// flatCatalog is the id of one with the first generated tools, named for their services.
+func flatCatalog(tools int) string { return fmt.Sprint("tools-", tools) }
+
+// generatedCatalogs has one for each service, the flat ones and a deployment's.
 func generatedCatalogs() map[string]catalog {
-	catalogs, w := map[string]catalog{}, newWriter()
-	tools := make([]string, len(services)*toolsPerService)
+	catalogs, tools := map[string]catalog{}, generatedTools(len(services)*toolsPerService, false)
+	for i, service := range services {
+		catalogs[service] = catalogOf(tools[i*toolsPerService:][:toolsPerService])
+	}
+	for _, count := range []int{tools100.n, tools1k.n} {
+		catalogs[flatCatalog(count)] = catalogOf(generatedTools(count, true))
+	}
+	addRecordCatalogs(catalogs)
+	return catalogs
+}
+
+func generatedTools(count int, flat bool) []string {
+	tools, w := make([]string, count), newWriter()
 	for n := range tools {
 		service, verb, noun := generatedTool(n)
 		properties := fmt.Sprintf(`"%[1]sId":{"type":"string","description":"The id of the %[1]s."}`, noun)
@@ -65,12 +83,13 @@ func generatedCatalogs() map[string]catalog {
 			}
 		}
 		description := fmt.Sprintf("%s%s %s records in the %s service. Changes made in the last minute may be missing.", strings.ToUpper(verb[:1]), verb[1:], noun, service)
-		tools[n] = tool(verb+"_"+noun, description, slices.Contains(readVerbs, verb), properties, noun+"Id")
+		name := verb + "_" + noun
+		if flat {
+			name = service + "_" + name
+		}
+		tools[n] = tool(name, description, slices.Contains(readVerbs, verb), properties, noun+"Id")
 	}
-	for i, service := range services {
-		catalogs[service] = catalogOf(tools[i*toolsPerService:][:toolsPerService])
-	}
-	return catalogs
+	return tools
 }
 
 var connectorID = regexp.MustCompile(`^[a-z0-9_-]+$`)
@@ -112,6 +131,11 @@ func readCatalog(path string) (catalog, error) {
 	if listing.Tools == nil {
 		return catalog{}, fmt.Errorf("no %q array", "tools")
 	}
-	tools, err := json.Marshal(listing.Tools)
-	return catalog{tools, len(listing.Tools)}, err
+	tools := make([]string, len(listing.Tools))
+	for i, tool := range listing.Tools {
+		var compact bytes.Buffer
+		_ = json.Compact(&compact, tool) // it has been parsed
+		tools[i] = compact.String()
+	}
+	return catalogOf(tools), nil
 }

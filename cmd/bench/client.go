@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os/exec"
 	"strconv"
 	"strings"
 	"time"
@@ -34,6 +35,8 @@ type endpoint struct {
 	headers []string // each "Name: value"
 	era     string
 	trust   *x509.CertPool // for an https URL
+	// bridge, if set, makes the process that each client speaks to in place of the URL.
+	bridge func() *exec.Cmd
 }
 
 // client is one caller with its own connection and session. It writes requests
@@ -42,8 +45,10 @@ type endpoint struct {
 type client struct {
 	endpoint
 	target  *url.URL
+	path    string
 	head    string // sent with every request
 	conn    net.Conn
+	process *exec.Cmd // the bridge
 	reader  *bufio.Reader
 	lastID  int64
 	out     []byte
@@ -57,8 +62,12 @@ func connect(e endpoint) (*client, error) {
 		return nil, err
 	}
 	// Long ids are unlikely to recur by chance in a reply, which checker relies on for speed.
-	c := &client{endpoint: e, target: target, lastID: 7_000_000_000}
-	c.head = "POST " + target.RequestURI() + " HTTP/1.1\r\n"
+	c := &client{endpoint: e, target: target, path: target.RequestURI(), lastID: 7_000_000_000}
+	if e.bridge != nil {
+		if err := c.startBridge(); err != nil {
+			return nil, err
+		}
+	}
 	for _, header := range append([]string{"Host: " + target.Host, "Content-Type: application/json", "Accept: application/json, text/event-stream"}, e.headers...) {
 		c.head += header + "\r\n"
 	}
@@ -79,7 +88,7 @@ func (c *client) handshake() error {
 		return err
 	}
 	c.head += "MCP-Protocol-Version: " + result.ProtocolVersion + "\r\n"
-	_, err := c.post("", `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
+	_, err := c.post("", `{"jsonrpc":"2.0","method":"notifications/initialized"}`, false)
 	return err
 }
 
@@ -88,10 +97,16 @@ func (c *client) close() {
 		_ = c.conn.Close()
 		c.conn = nil
 	}
+	if c.process != nil {
+		_ = c.process.Wait() // the end of its input ends it
+	}
 }
 
 // perform makes a request and verifies its reply.
 func (c *client) perform(op operation) error {
+	if op.method == http.MethodGet {
+		return c.get(op)
+	}
 	id, reply, err := c.send(op)
 	if err != nil {
 		return err
@@ -127,12 +142,30 @@ func (c *client) send(op operation) (id string, reply []byte, err error) {
 		}
 		params = strings.TrimPrefix(params+","+modernMeta, ",")
 	}
-	reply, err = c.post(headers, `{"jsonrpc":"2.0","id":`+id+`,"method":"`+method+`","params":{`+params+`}}`)
+	reply, err = c.post(headers, `{"jsonrpc":"2.0","id":`+id+`,"method":"`+method+`","params":{`+params+`}}`, true)
 	return id, reply, err
 }
 
-func (c *client) post(headers, body string) ([]byte, error) {
-	c.out = fmt.Appendf(c.out[:0], "%s%sContent-Length: %d\r\n\r\n%s", c.head, headers, len(body), body)
+func (c *client) post(headers, body string, isRequest bool) ([]byte, error) {
+	if c.bridge != nil {
+		return c.sendLine(body, isRequest)
+	}
+	c.out = fmt.Appendf(c.out[:0], "POST %s HTTP/1.1\r\n%s%sContent-Length: %d\r\n\r\n%s", c.path, c.head, headers, len(body), body)
+	return c.answer()
+}
+
+// get reads a route, and verifies its answer.
+func (c *client) get(op operation) error {
+	c.out = fmt.Appendf(c.out[:0], "GET %s HTTP/1.1\r\n%s\r\n", op.name, c.head)
+	body, err := c.answer()
+	if err != nil {
+		return err
+	}
+	return op.judge(string(body))
+}
+
+// answer sends c.out, and returns the body of a success, or the last event of its stream.
+func (c *client) answer() ([]byte, error) {
 	response, err := c.exchange()
 	if err != nil {
 		c.close()

@@ -15,20 +15,18 @@ type contest struct {
 
 // measure gives each case a gateway of its own, so that its peak memory is the case's.
 func (s *suite) measure(ctx context.Context, c benchCase) (result contest) {
-	g, err := s.gatewayOf(ctx, c.setup)
+	g, err := c.setup.start(ctx, s)
+	defer g.close()
 	if err != nil {
 		return contest{ours: &subject{err: err}}
 	}
-	defer g.stop()
 	result = contest{ours: c.subjectOn(g), peers: s.peersFor(c)}
 	subjects := append([]*subject{result.ours}, result.peers...)
 	if c.direct != nil || c.target != (target{}) {
-		var stop func()
-		if result.yardstick, stop, err = s.yardstickFor(ctx, c); err != nil {
-			return contest{ours: &subject{err: err}}
-		}
+		yardstick, stop, err := s.yardstickFor(ctx, c)
 		defer stop()
-		subjects = append(subjects, result.yardstick)
+		yardstick.err = err
+		result.yardstick, subjects = yardstick, append(subjects, yardstick)
 	}
 	compare(ctx, subjects, s.rounds, s.length)
 	if s.profiles != "" && result.ours.err == nil {
@@ -38,18 +36,6 @@ func (s *suite) measure(ctx context.Context, c benchCase) (result contest) {
 		each.close()
 	}
 	return result
-}
-
-// gatewayOf starts the gateway of a setup, and waits for its catalogs.
-func (s *suite) gatewayOf(ctx context.Context, behind *setup) (gateway, error) {
-	g, err := s.startGateway(ctx, behind.config(s))
-	if err != nil {
-		return g, err
-	}
-	if err = g.awaitTools(ctx, behind.tools); err != nil {
-		g.stop()
-	}
-	return g, err
 }
 
 func (c benchCase) subjectOn(g gateway) *subject {
@@ -62,15 +48,15 @@ func (c benchCase) subjectOn(g gateway) *subject {
 
 func (s *suite) yardstickFor(ctx context.Context, c benchCase) (yardstick *subject, stop func(), err error) {
 	if c.againstPlain {
-		g, err := s.gatewayOf(ctx, plainSetup)
-		return c.subjectOn(g), g.stop, err
+		g, err := plainSetup.start(ctx, s)
+		return c.subjectOn(g), g.close, err
 	}
 	relay, stop := s.relay, func() {}
 	if c.setup.relay != nil {
 		relay, err = s.start(ctx, s.self, append([]string{"relay"}, c.setup.relay(s)...)...)
-		stop = relay.stop
+		stop = relay.close
 	}
-	yardstick = &subject{name: "relay", endpoint: endpoint{url: relay.url, era: c.era, trust: s.trust}, pid: relay.pid, callers: c.callers, work: c.direct}
+	yardstick = &subject{name: "relay", endpoint: endpoint{url: relay.url + c.directPath, era: c.era, trust: s.trust}, pid: relay.pid, callers: c.callers, work: c.direct}
 	if c.direct == nil {
 		yardstick.callers, yardstick.work = manyCallers, smallRead
 	}

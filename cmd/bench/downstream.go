@@ -41,6 +41,8 @@ func newDownstream(catalogs map[string]catalog) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("POST /mcp", workTools)
 	handleAPI(mux)
+	handleGuarded(mux)
+	mux.HandleFunc("POST /drifting/mcp", serveDrifting)
 	for id, tools := range catalogs {
 		mux.Handle("POST /mcp/"+id, tools)
 	}
@@ -92,6 +94,7 @@ type request struct {
 	Method string          `json:"method"`
 	Params struct {
 		Name      string        `json:"name"`
+		URI       string        `json:"uri"`
 		Arguments workArguments `json:"arguments"`
 		Meta      struct {
 			Version string `json:"io.modelcontextprotocol/protocolVersion"`
@@ -100,9 +103,17 @@ type request struct {
 }
 
 const (
-	serverInfo = `{"name":"bench","version":"1"}`
-	cacheHint  = `"ttlMs":3600000,"cacheScope":"public"`
+	serverInfo   = `{"name":"bench","version":"1"}`
+	capabilities = `"capabilities":{"tools":{},"resources":{},"extensions":{"io.modelcontextprotocol/skills":{}}}`
+	cacheHint    = `"ttlMs":3600000,"cacheScope":"public"`
 )
+
+func (c catalog) cacheHint() string {
+	if c.isFleeting {
+		return `"ttlMs":0,"cacheScope":"public"`
+	}
+	return cacheHint
+}
 
 // parseRequest gives a malformed message no method.
 func parseRequest(message []byte) (r request) {
@@ -123,21 +134,25 @@ func (c catalog) answer(reply []byte, r request) []byte {
 	result := append(append(append(reply, `{"jsonrpc":"2.0","id":`...), r.ID...), `,"result":{`...)
 	switch r.Method {
 	case "initialize":
-		result = append(result, `"protocolVersion":"`+legacy+`","capabilities":{"tools":{}},"serverInfo":`+serverInfo...)
+		result = append(result, `"protocolVersion":"`+legacy+`",`+capabilities+`,"serverInfo":`+serverInfo...)
 	case "server/discover":
-		result = append(result, `"supportedVersions":["`+modern+`","`+legacy+`"],"capabilities":{"tools":{}},`+
+		result = append(result, `"supportedVersions":["`+modern+`","`+legacy+`"],`+capabilities+`,`+
 			`"_meta":{"io.modelcontextprotocol/serverInfo":`+serverInfo+`},`+cacheHint...)
 	case "ping":
 		return append(result, "}}"...)
 	case "tools/list":
-		result = append(append(append(result, `"tools":`...), c.tools...), ","+cacheHint...)
+		result = append(append(append(result, `"tools":`...), c.tools...), ","+c.cacheHint()...)
 	case "tools/call":
 		var ok bool
 		if result, ok = appendWork(result, r.Params.Name, r.Params.Arguments); !ok {
 			return appendError(reply, r.ID, -32602, "unknown tool or bad arguments")
 		}
 	default:
-		return appendError(reply, r.ID, -32601, "method not found")
+		members, ok := skillAnswers()[[2]string{r.Method, r.Params.URI}]
+		if !ok {
+			return appendError(reply, r.ID, -32601, "method not found")
+		}
+		result = append(append(result, members...), ","+cacheHint...)
 	}
 	if r.Params.Meta.Version == modern {
 		result = append(result, `,"resultType":"complete"`...)

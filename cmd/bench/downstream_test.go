@@ -69,7 +69,7 @@ func TestRowsHaveTheSizeAndSumThatCasesExpect(t *testing.T) {
 			sum += row.Amount
 		}
 	}
-	if got, want := reducingProgram(500)(5).want[0], program("", sum).want[0]; got != want {
+	if got, want := reducingProgram(500)(5).want[0], computing("", sum).want[0]; got != want {
 		t.Errorf("the program expects %s, but the rows give %s", got, want)
 	}
 }
@@ -91,7 +91,9 @@ func TestDocumentsAreValidAndNearTheirSize(t *testing.T) {
 func TestSearchesAskForEachOfTenThousandTools(t *testing.T) {
 	t.Parallel()
 	unasked := map[string]bool{}
-	for id, c := range generatedCatalogs() {
+	catalogs := generatedCatalogs()
+	for _, id := range services {
+		c := catalogs[id]
 		var tools []struct{ Name string }
 		if err := json.Unmarshal(c.tools, &tools); err != nil {
 			t.Fatal(err)
@@ -102,7 +104,7 @@ func TestSearchesAskForEachOfTenThousandTools(t *testing.T) {
 	}
 	listed := len(unasked)
 	for n := range int64(20_000) {
-		delete(unasked, toolSearch(10_000, "")(n).want[0])
+		delete(unasked, toolSearch(10_000, "%s", "")(n).want[0])
 	}
 	if listed != 10_000 || len(unasked) > 0 {
 		t.Errorf("%d tools, of which %d are never asked for", listed, len(unasked))
@@ -113,7 +115,7 @@ func TestRelayCarriesEveryCase(t *testing.T) {
 	t.Parallel()
 	url := listen(t, newRelay(must(loopbackURL(listen(t, newDownstream(nil))))))
 	for _, c := range allCases() {
-		if c.direct == nil || c.smaller != "" {
+		if c.direct == nil || c.smaller != "" || c.directPath != "" {
 			continue
 		}
 		if calls := driveBriefly(t, endpoint{url: url, era: c.era}, 2, c.direct); calls.failed > 0 || len(calls.latencies) < 2 {

@@ -41,6 +41,16 @@ func (group callers) close() {
 	}
 }
 
+// bridges returns the ids of the callers' own processes.
+func (group callers) bridges() (pids []int) {
+	for _, c := range group {
+		if c.process != nil {
+			pids = append(pids, c.process.Process.Pid)
+		}
+	}
+	return pids
+}
+
 // drive has each caller make at least one call, and more until the time is up.
 func (group callers) drive(ctx context.Context, work workload, length time.Duration) tally {
 	start := time.Now()

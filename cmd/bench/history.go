@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -25,11 +26,9 @@ var (
 
 // historyBench measures the binary on a store of many events.
 type historyBench struct {
-	*rig
+	*deployment
 	events, rounds int
 	length         time.Duration
-	data, config   string
-	stored         int64 // events, with those of earlier runs
 	rows           []historyRow
 }
 
@@ -54,7 +53,7 @@ func runHistory(ctx context.Context, args []string, out io.Writer) (err error) {
 	check := flags.Bool("check", false, "fail if a target is missed")
 	parts := flags.String("parts", "rebuild,queries,proof,calls", "comma-separated `names` of what to measure")
 	flags.IntVar(&h.events, "events", 1_000_000, "how many call events a new store gets")
-	flags.StringVar(&h.data, "store", "", "a data `folder` to keep, which is filled only if it is new (default: a temporary one)")
+	store := flags.String("store", "", "a data `folder` to keep, which is filled only if it is new (default: a temporary one)")
 	flags.IntVar(&h.rounds, "rounds", 5, "runs of each query and rounds of calls, of which the median is shown")
 	flags.DurationVar(&h.length, "duration", 2*time.Second, "the length of a round of calls")
 	if err := parse(flags, args, 0); err != nil {
@@ -68,12 +67,16 @@ func runHistory(ctx context.Context, args []string, out io.Writer) (err error) {
 	if slices.ContainsFunc(chosen, func(part string) bool { return known[part] == nil }) {
 		return errors.New("the -parts are rebuild, queries, proof and calls")
 	}
-	if h.rig, err = newRig(ctx, *binary); err != nil {
+	r, err := newRig(ctx, *binary)
+	if err != nil {
 		return err
 	}
-	defer h.close()
-	h.data = cmp.Or(h.data, filepath.Join(h.folder, "data"))
-	if err := h.prepare(ctx); err != nil {
+	defer r.close()
+	downstream, err := r.start(ctx, r.self, "downstream")
+	if err != nil {
+		return err
+	}
+	if h.deployment, err = r.newDeployment(ctx, downstream.url, traffic.Large, cmp.Or(*store, filepath.Join(r.folder, "data")), h.events); err != nil {
 		return err
 	}
 	for _, part := range chosen {
@@ -127,6 +130,16 @@ func (h *historyBench) measureQueries(ctx context.Context) {
 	h.timeQuery(ctx, matrixTarget, "audit matrix --at 0s")
 }
 
+func (h *historyBench) oldestRequest(ctx context.Context) (string, error) {
+	line, err := h.output(ctx, h.site, "activity", "--before", "1000", "--limit", "1", "--format", "jsonl")
+	if err != nil {
+		return "", err
+	}
+	var row struct{ RequestID string }
+	err = json.Unmarshal([]byte(line), &row)
+	return row.RequestID, err
+}
+
 func (h *historyBench) timeQuery(ctx context.Context, goal target, line string) {
 	var (
 		runs    []commandRun
@@ -134,7 +147,7 @@ func (h *historyBench) timeQuery(ctx context.Context, goal target, line string) 
 	)
 	for round := 0; round <= h.rounds && problem == nil; round++ { // the first catches up, and warms the cache
 		var run commandRun
-		if run, problem = h.command(ctx, io.Discard, strings.Fields(line)...); round > 0 {
+		if run, problem = timeCommand(ctx, h.command(ctx, h.site, strings.Fields(line)...)); round > 0 {
 			runs = append(runs, run)
 		}
 	}
@@ -156,7 +169,7 @@ func (h *historyBench) measureProof(ctx context.Context) {
 
 // timeWhole times one run of a command that reads the whole log.
 func (h *historyBench) timeWhole(ctx context.Context, goal target, args ...string) {
-	run, problem := h.command(ctx, io.Discard, args...)
+	run, problem := timeCommand(ctx, h.command(ctx, h.site, args...))
 	each := func(d time.Duration) float64 { return float64(d.Microseconds()) / float64(h.stored) }
 	h.rows = append(h.rows, historyRow{
 		"`" + strings.Join(args, " ") + "`, µs an event", each(run.took), each(run.cpu), run.peakMiB, judge(each(run.took), goal, problem),
@@ -168,9 +181,9 @@ func (h *historyBench) measureCalls(ctx context.Context) {
 	folders := [2]string{filepath.Join(h.folder, "empty"), h.data}
 	work := viaMeta(smallRead)
 	var starts [2][]float64
-	problem := h.list(ctx, folders[0])
+	problem := h.recordCatalogs(ctx, folders[0])
 	if problem == nil {
-		_, problem = h.command(ctx, io.Discard, "activity", "--limit", "1")
+		_, problem = h.output(ctx, h.site, "activity", "--limit", "1")
 	}
 	for run := 0; run < 4*h.rounds && problem == nil; run++ {
 		var took time.Duration
@@ -182,7 +195,7 @@ func (h *historyBench) measureCalls(ctx context.Context) {
 
 	subjects := make([]*subject, len(folders))
 	for i, folder := range folders {
-		g, err := h.serve(ctx, folder)
+		g, err := h.serveFrom(ctx, folder)
 		if err == nil {
 			defer g.stop()
 		}
@@ -204,7 +217,7 @@ func (h *historyBench) addRatio(measure, unit string, empty, full float64, probl
 }
 
 func (h *historyBench) firstCall(ctx context.Context, data string, work workload) (time.Duration, error) {
-	g, err := h.serve(ctx, data)
+	g, err := h.serveFrom(ctx, data)
 	if err != nil {
 		return 0, err
 	}

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"strings"
 	"time"
 )
 
@@ -39,6 +40,8 @@ func loopbackURL(raw string) (*url.URL, error) {
 	parsed.Host, err = loopback(parsed.Host)
 	return parsed, err
 }
+
+func originOf(mcpURL string) string { return strings.TrimSuffix(mcpURL, "/mcp") }
 
 func tlsFlag(flags *flag.FlagSet) *string {
 	return flags.String("tls", "", "serve TLS, with the certificate and key in this PEM `file`")

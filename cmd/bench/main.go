@@ -1,6 +1,9 @@
 // Bench measures connecta from outside: its CPU per call as a multiple of a
 // blind relay's, its start-up, its memory and the quality of its search.
 //
+// A case is a row in one of the cases_*.go files: a setup to start, connecta's
+// work, and the same job for the relay and peers. Commands are in commands.go.
+//
 // The driver, the downstream and the subject share one machine, so compare the
 // ratios of one run rather than calls per second. Only loopback is ever used.
 package main
@@ -17,8 +20,8 @@ import (
 )
 
 const usage = `Usage:
-  bench [flags]              measure the cost of calls, start-up and memory
-  bench search [flags] DIR   score search_tools on DIR's <id>.json catalogs and queries.jsonl
+  bench [flags]              measure the cost of each feature, route and command, start-up and memory
+  bench search [flags] DIR   score search_tools on DIR's <id>.json catalogs and queries.jsonl, and size their listing
   bench history [flags]      measure queries, rebuild, export and calls on a store of many events
   bench nodes [flags]        measure one, two and three nodes on a PostgreSQL of its own
   bench downstream [flags]   run the downstream alone, to put a peer in front of it

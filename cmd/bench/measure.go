@@ -53,15 +53,15 @@ func (s *subject) round(ctx context.Context, length time.Duration) (err error) {
 			return err
 		}
 		if err = s.count(s.group.drive(ctx, s.work, length/2)); err == nil {
-			_, err = settledTree(ctx, s.pid)
+			_, err = settledTree(ctx, s.pid, s.group.bridges()...)
 		}
 	}
-	before, readErr := treeUsage(s.pid)
+	before, readErr := treeUsage(s.pid, s.group.bridges()...)
 	if err = cmp.Or(err, readErr); err != nil {
 		return err
 	}
 	calls := s.group.drive(ctx, s.work, length)
-	s.used, err = settledTree(ctx, s.pid)
+	s.used, err = settledTree(ctx, s.pid, s.group.bridges()...)
 	if err = cmp.Or(s.count(calls), err); err != nil {
 		return err
 	}

@@ -88,7 +88,7 @@ func (b nodesBench) measureLoad(ctx context.Context, row nodesRow) (nodesRow, er
 	}
 	key := make([]byte, keys.Size)
 	rand.Read(key)
-	config := plainSetup.config(b.suite)
+	config := plainConfig(b.suite)
 	config["storage"], config["vault"] = object{"database": database}, object{"key": base64.StdEncoding.EncodeToString(key)}
 	nodes := make([]gateway, row.Nodes)
 	for i := range nodes {

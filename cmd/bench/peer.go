@@ -16,7 +16,7 @@ type peer struct {
 	headers   []string
 }
 
-const peerSyntax = "NAME=URL,pid=N[,behind=http|stdio][,prefix=TEXT][,header=Name: value]"
+const peerSyntax = "NAME=URL,pid=N[,behind=http|stdio|tools-100|tools-1000][,prefix=TEXT][,header=Name: value]"
 
 func parsePeer(text string) (peer, error) {
 	p := peer{behind: plainSetup.name}
@@ -28,7 +28,7 @@ func parsePeer(text string) (peer, error) {
 		switch key, value, _ := strings.Cut(part, "="); {
 		case key == "pid":
 			p.pid, _ = strconv.Atoi(value)
-		case key == "behind":
+		case key == "behind" && value != "":
 			p.behind = value
 		case key == "prefix":
 			p.prefix = value

@@ -28,6 +28,13 @@ type server struct {
 	stop func()
 }
 
+// close stops the server, if it started.
+func (s server) close() {
+	if s.stop != nil {
+		s.stop()
+	}
+}
+
 // startServer runs a command and waits for it to print its URL.
 func startServer(ctx context.Context, env []string, binary string, args ...string) (server, error) {
 	ctx, cancel := context.WithCancel(ctx)

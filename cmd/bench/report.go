@@ -22,23 +22,19 @@ const (
 )
 
 type report struct {
-	Conditions string     `json:"conditions"`
-	Calls      []callRow  `json:"calls,omitempty"`
-	Start      []startRow `json:"start,omitempty"`
-}
-
-// heading is what the rows of a case say of it.
-type heading struct {
-	Case         string `json:"case"`
-	about, group string
-	// Growth is the cost over that of the case's smaller twin, whose job is smaller by Scale.
-	Growth float64 `json:"growth,omitempty"`
-	Scale  float64 `json:"scale,omitempty"`
+	Conditions string       `json:"conditions"`
+	Calls      []callRow    `json:"calls,omitempty"`
+	Commands   []commandRow `json:"commands,omitempty"`
+	Start      []startRow   `json:"start,omitempty"`
 }
 
 type callRow struct {
-	heading
-	Callers int `json:"callers"`
+	Case         string `json:"case"`
+	about, group string
+	// Growth is the cost over that of the case's smaller twin, whose job is smaller by Scale.
+	Growth  float64 `json:"growth,omitempty"`
+	Scale   float64 `json:"scale,omitempty"`
+	Callers int     `json:"callers"`
 	figures
 	PeakMiB float64 `json:"peakMiB"`
 	// Ratio is the CPU per call over that of the subject named Against.
@@ -96,7 +92,7 @@ func (r *report) add(c benchCase, measured contest) {
 	ours, yardstick := measured.ours, cmp.Or(measured.yardstick, &subject{})
 	base := yardstick.medians().CPU
 	row := callRow{
-		heading: heading{Case: c.name, about: c.about, group: c.group, Scale: c.scale},
+		Case: c.name, about: c.about, group: c.group, Scale: c.scale,
 		Callers: c.callers, figures: ours.medians(), PeakMiB: ours.used.peakMiB, Against: yardstick.name,
 	}
 	row.Ratio = over(row.CPU, base)
@@ -124,6 +120,9 @@ func (r report) outcome(check bool) error {
 	for _, row := range r.Calls {
 		note(row.Case, row.judgement)
 	}
+	for _, row := range r.Commands {
+		note(row.Command, row.judgement)
+	}
 	for _, row := range r.Start {
 		note(row.Measure, row.judgement)
 	}
@@ -131,18 +130,25 @@ func (r report) outcome(check bool) error {
 }
 
 func (r report) markdown() string {
-	var calls, start [][]string
+	var calls, commands, start [][]string
 	for i, row := range r.Calls {
 		if i == 0 || row.group != r.Calls[i-1].group {
 			calls = append(calls, []string{"**" + row.group + "**"})
 		}
 		calls = append(calls, row.cells())
 	}
+	for _, row := range r.Commands {
+		commands = append(commands, []string{
+			strings.TrimSpace("`" + row.Command + "` " + row.brief("")), figure(row.Ms[0]), figure(row.PeakMiB[0]), figure(row.Ms[1]), figure(row.PeakMiB[1]),
+			growth(over(row.Ms[1], row.Ms[0]), 10),
+		})
+	}
 	for _, row := range r.Start {
 		start = append(start, []string{row.Measure, figure(row.Value), row.brief("%g")})
 	}
 	return r.Conditions + "\n" +
 		table([]string{"Case", "What", "Callers", "CPU µs", "Per second", "p99 ms", "Peak MiB", "Growth", "connecta", "Peer", "Target"}, calls) +
+		table([]string{"Command", "Usual, ms", "Peak MiB", "Large, ms", "Peak MiB", "Growth"}, commands) +
 		table([]string{"Measure", "connecta", "Target"}, start)
 }
 
@@ -161,17 +167,17 @@ func (row callRow) cells() []string {
 	}
 	return []string{
 		"`" + row.Case + "`", row.about, fmt.Sprint(row.Callers), figure(row.CPU), figure(row.PerSecond), figure(row.P99), figure(row.PeakMiB),
-		row.growth(), ratio, strings.Join(peers, ", "), row.brief("%g×"),
+		growth(row.Growth, row.Scale), ratio, strings.Join(peers, ", "), row.brief("%g×"),
 	}
 }
 
 // growth is bold if the cost grew faster than the job.
-func (h heading) growth() string {
-	if h.Growth == 0 {
+func growth(factor, scale float64) string {
+	if factor == 0 {
 		return ""
 	}
-	text := fmt.Sprintf("%.1f× for %g×", h.Growth, h.Scale)
-	if h.Growth > h.Scale {
+	text := fmt.Sprintf("%.1f× for %g×", factor, scale)
+	if factor > scale {
 		return "**" + text + "**"
 	}
 	return text

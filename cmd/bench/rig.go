@@ -84,14 +84,21 @@ func (r *rig) start(ctx context.Context, binary string, args ...string) (server,
 // gateway is a running connecta.
 type gateway struct {
 	server
-	config, data string // its file and folder
-	token        string
-	trust        *x509.CertPool
-	started      time.Time
+	site
+	bridge  func() *exec.Cmd
+	token   string
+	trust   *x509.CertPool
+	started time.Time
 }
 
 func (g gateway) endpoint(path, era string) endpoint {
-	return endpoint{url: g.url + path, headers: []string{"Authorization: Bearer " + g.token}, era: era, trust: g.trust}
+	return endpoint{url: g.url + path, headers: []string{"Authorization: Bearer " + g.token}, era: era, trust: g.trust, bridge: g.bridge}
+}
+
+func (r *rig) serve(ctx context.Context, at site) (g gateway, err error) {
+	g = gateway{site: at, trust: r.trust, started: time.Now()}
+	g.server, err = r.start(ctx, r.connecta, "serve", "--config", at.config, "--data", at.data, "--listen", anyPort)
+	return g, err
 }
 
 // startGateway serves a configuration from a new data folder, which stopping it removes.
@@ -100,20 +107,24 @@ func (r *rig) startGateway(ctx context.Context, config object) (gateway, error) 
 	if err != nil {
 		return gateway{}, err
 	}
-	g := gateway{config: filepath.Join(folder, "connecta.json"), data: filepath.Join(folder, "data"), trust: r.trust}
-	if err := writeJSON(g.config, config); err != nil {
+	at := site{filepath.Join(folder, "connecta.json"), filepath.Join(folder, "data")}
+	if err := writeConfig(at.config, config); err != nil {
 		return gateway{}, err
 	}
-	g.started = time.Now()
-	s, err := r.start(ctx, r.connecta, "serve", "--config", g.config, "--data", g.data, "--listen", anyPort)
+	g, err := r.serve(ctx, at)
 	if err != nil {
-		return gateway{}, err
+		return g, err
 	}
-	g.server = s
-	g.stop = func() { s.stop(); _ = os.RemoveAll(folder) }
-	token, err := os.ReadFile(filepath.Join(g.data, "owner.token"))
+	stop := g.stop
+	g.stop = func() { stop(); _ = os.RemoveAll(folder) }
+	token, err := os.ReadFile(filepath.Join(at.data, "owner.token"))
 	g.token = strings.TrimSpace(string(token))
 	return g, err
+}
+
+// writeConfig keeps the gateway quiet, unless it has something to warn of.
+func writeConfig(path string, config object) error {
+	return writeJSON(path, with(config, "log", object{"level": "warn"}))
 }
 
 type searchPage struct {

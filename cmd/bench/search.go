@@ -41,12 +41,19 @@ func runSearch(ctx context.Context, args []string, out io.Writer) error {
 		return err
 	}
 	defer r.close()
-	g, err := r.serveCatalogs(ctx, folder)
+	catalogs, err := readCatalogs(folder)
+	if err != nil {
+		return err
+	}
+	g, err := r.serveCatalogs(ctx, folder, catalogs)
 	if err != nil {
 		return err
 	}
 	result, err := scoreSearch(g.endpoint("", legacy), queries)
 	if err != nil {
+		return err
+	}
+	if result.Size, err = measureListing(g.endpoint("", legacy), catalogs); err != nil {
 		return err
 	}
 	return show(out, result, *asJSON)
@@ -75,11 +82,7 @@ func readQueries(path string) ([]query, error) {
 }
 
 // serveCatalogs starts a gateway with a connector for each catalog of a folder.
-func (r *rig) serveCatalogs(ctx context.Context, folder string) (gateway, error) {
-	catalogs, err := readCatalogs(folder)
-	if err != nil {
-		return gateway{}, err
-	}
+func (r *rig) serveCatalogs(ctx context.Context, folder string, catalogs map[string]catalog) (gateway, error) {
 	downstream, err := r.start(ctx, r.self, "downstream", "-catalogs", folder)
 	if err != nil {
 		return gateway{}, err
@@ -98,8 +101,9 @@ func (r *rig) serveCatalogs(ctx context.Context, folder string) (gateway, error)
 type searchReport struct {
 	Scores []score `json:"scores"`
 	// AbsentEmpty is how many of the Absent queries rightly found nothing.
-	Absent      int `json:"absent"`
-	AbsentEmpty int `json:"absentEmpty"`
+	Absent      int         `json:"absent"`
+	AbsentEmpty int         `json:"absentEmpty"`
+	Size        listingSize `json:"size"`
 }
 
 // score is over all queries that have an answer, or those of one style.
@@ -168,5 +172,5 @@ func (r searchReport) markdown() string {
 			fmt.Sprintf("%.1f%%", 100*s.Hit1), fmt.Sprintf("%.1f%%", 100*s.Hit8), fmt.Sprintf("%.3f", s.MRR)})
 	}
 	return fmt.Sprintf("Of %d queries with no right answer, %d found nothing.\n", r.Absent, r.AbsentEmpty) +
-		table([]string{"Queries", "Count", "hit@1", "hit@8", "MRR"}, rows)
+		table([]string{"Queries", "Count", "hit@1", "hit@8", "MRR"}, rows) + r.Size.markdown()
 }

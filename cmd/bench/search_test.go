@@ -66,6 +66,16 @@ func TestAFolderOfCatalogsIsServedByID(t *testing.T) {
 	}
 }
 
+func TestListingsAreMeasuredAsCompactJSON(t *testing.T) {
+	t.Parallel()
+	catalogs := must(readCatalogs(filepath.Dir(writeFile(t, "maps.json", `{"tools": [ {"name": "<é>"},
+ {"name": "b"} ]}`))))
+	got := must(measureListing(endpoint{url: listen(t, newDownstream(nil)), era: legacy}, catalogs))
+	if want := (listingSize{MetaTools: len(workTools.tools), Direct: len(`[{"name":"<é>"},{"name":"b"}]`), Tools: 2}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
 func TestBadFilesAreNamed(t *testing.T) {
 	t.Parallel()
 	for name, content := range map[string]string{"cut.json": `{"tools": [`, "other.json": `{}`, "Bad Id.json": `{"tools": []}`} {

@@ -1,6 +1,6 @@
 package main
 
-import "fmt"
+import "context"
 
 const (
 	// workConnector serves workTools, also through two native pools, of which the second has no programs.
@@ -11,44 +11,70 @@ const (
 
 // setup is what stands behind the gateway, and how it is configured.
 type setup struct {
-	// name is that by which a peer says that it has the same behind it.
-	name   string
-	config func(*suite) object
-	// tools is how many the gateway must list before a case begins.
-	tools int
+	// name, if any, is that by which a peer says that it has the same behind it.
+	name  string
+	start starter
 	// relay, if set, has the flags of a relay in place of the plain one.
 	relay func(*suite) []string
 }
 
+// starter returns a gateway that is ready for a case. It must be closed, even after an error.
+type starter func(context.Context, *suite) (gateway, error)
+
+// configured serves a configuration, and waits until it lists this many tools.
+func configured(tools int, config func(*suite) object) starter {
+	return func(ctx context.Context, s *suite) (gateway, error) {
+		g, err := s.startGateway(ctx, config(s))
+		if err != nil {
+			return g, err
+		}
+		return g, g.awaitTools(ctx, tools)
+	}
+}
+
+func (start starter) then(step func(context.Context, *suite, *gateway) error) starter {
+	return func(ctx context.Context, s *suite) (gateway, error) {
+		g, err := start(ctx, s)
+		if err == nil {
+			err = step(ctx, s, &g)
+		}
+		return g, err
+	}
+}
+
+func plainConfig(s *suite) object { return workConfig(remote(s.downstream), object{}) }
+
 var (
-	plainSetup = &setup{name: "http", tools: workTools.count, config: func(s *suite) object {
-		return workConfig(remote(s.downstream), object{})
-	}}
-	uncappedSetup = &setup{name: "http", tools: workTools.count, config: func(s *suite) object {
-		return uncapped(remote(s.downstream))
-	}}
-	stdioSetup = &setup{name: "stdio", tools: workTools.count, config: func(s *suite) object {
+	plainSetup    = &setup{name: "http", start: configured(workTools.count, plainConfig)}
+	uncappedSetup = &setup{name: "http", start: configured(workTools.count, func(s *suite) object { return uncapped(remote(s.downstream)) })}
+	skillsSetup   = &setup{start: configured(workTools.count, func(s *suite) object { return uncapped(with(remote(s.downstream), "skills", true)) })}
+	stdioSetup    = &setup{name: "stdio", start: configured(workTools.count, func(s *suite) object {
 		return uncapped(object{"command": s.self, "args": []string{"downstream", "-stdio"}, "env": object{"API_TOKEN": downstreamSecret}})
-	}}
+	})}
 	tlsSetup = &setup{
-		name: "tls", tools: workTools.count,
-		config: func(s *suite) object { return uncapped(remote(s.secureDownstream)) },
-		relay:  func(s *suite) []string { return []string{"-to", s.secureDownstream} },
+		start: configured(workTools.count, func(s *suite) object { return uncapped(remote(s.secureDownstream)) }),
+		relay: func(s *suite) []string { return []string{"-to", s.secureDownstream} },
 	}
 	httpsSetup = &setup{
-		name: "https", tools: workTools.count,
-		config: func(s *suite) object {
+		start: configured(workTools.count, func(s *suite) object {
 			return with(uncapped(remote(s.downstream)), "tls", object{"cert": s.identity, "key": s.identity})
-		},
+		}),
 		relay: func(s *suite) []string { return []string{"-to", s.downstream, "-tls", s.identity} },
 	}
 )
 
 // crowdedSetup has this many generated tools beside the work tools.
 func crowdedSetup(tools int) *setup {
-	return &setup{name: fmt.Sprint("crowded-", tools), tools: workTools.count + tools, config: func(s *suite) object {
+	return &setup{start: configured(workTools.count+tools, func(s *suite) object {
 		return workConfig(remote(s.downstream), catalogConnectors(s.downstream, services[:tools/toolsPerService]))
-	}}
+	})}
+}
+
+// listSetup has this many generated tools in place of the work tools.
+func listSetup(tools int) *setup {
+	return &setup{name: flatCatalog(tools), start: configured(tools, func(s *suite) object {
+		return workConfig(remote(s.downstream+"/"+flatCatalog(tools)), object{})
+	})}
 }
 
 type object = map[string]any

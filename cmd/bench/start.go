@@ -40,7 +40,7 @@ func (s *suite) measureStart(ctx context.Context) []startRow {
 
 // startOnce times a first run, which also makes the store and the owner's token.
 func (s *suite) startOnce(ctx context.Context) (footprint, error) {
-	g, err := s.startGateway(ctx, plainSetup.config(s))
+	g, err := s.startGateway(ctx, plainConfig(s))
 	if err != nil {
 		return footprint{}, err
 	}

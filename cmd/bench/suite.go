@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"strings"
 	"time"
+
+	"github.com/connecta/connecta/fixtures/traffic"
 )
 
 const (
@@ -26,11 +28,12 @@ type suite struct {
 	downstream       string // its URL
 	secureDownstream string // that of one behind TLS
 	relay            server
+	deployments      map[traffic.Deployment]*deployment
 	profiles         string // a folder, if they are wanted
 }
 
 func runCases(ctx context.Context, args []string, out io.Writer) error {
-	s := &suite{}
+	s := &suite{deployments: map[traffic.Deployment]*deployment{}}
 	flags := newFlags()
 	binary, asJSON := outputFlags(flags)
 	check := flags.Bool("check", false, "fail if a target is missed")
@@ -106,5 +109,9 @@ func (s *suite) run(ctx context.Context, chosen map[string]bool) (result report,
 			result.add(c, s.measure(ctx, c))
 		}
 	}
-	return result, ctx.Err()
+	if chosen[commandsCase] && ctx.Err() == nil {
+		fmt.Fprintln(os.Stderr, commandsCase)
+		result.Commands, err = s.measureCommands(ctx)
+	}
+	return result, cmp.Or(ctx.Err(), err)
 }

@@ -27,9 +27,9 @@ type resources struct {
 	residentMiB, peakMiB float64
 }
 
-// treeUsage reads the use of a process tree from Linux.
-func treeUsage(root int) (total resources, err error) {
-	tree, err := processTree(os.DirFS("/proc"), root)
+// treeUsage reads the use of a process tree from Linux. The others count as its descendants.
+func treeUsage(root int, others ...int) (total resources, err error) {
+	tree, err := processTree(os.DirFS("/proc"), root, others...)
 	for pid, ofExited := range tree {
 		resident, peak, private := memoryOf(pid)
 		if pid != root {
@@ -41,7 +41,7 @@ func treeUsage(root int) (total resources, err error) {
 }
 
 // processTree maps a process and each of its descendants to the CPU time of its children that have exited.
-func processTree(proc fs.FS, root int) (map[int]time.Duration, error) {
+func processTree(proc fs.FS, root int, others ...int) (map[int]time.Duration, error) {
 	entries, err := fs.ReadDir(proc, ".")
 	if err != nil {
 		return nil, err
@@ -62,7 +62,7 @@ func processTree(proc fs.FS, root int) (map[int]time.Duration, error) {
 		return nil, fmt.Errorf("process %d is not running", root)
 	}
 	tree := map[int]time.Duration{}
-	for queue, i := []int{root}, 0; i < min(len(queue), len(all)); i++ {
+	for queue, i := append([]int{root}, others...), 0; i < min(len(queue), len(all)); i++ {
 		tree[queue[i]] = all[queue[i]]
 		queue = append(queue, children[queue[i]]...)
 	}
@@ -110,8 +110,8 @@ func settled(ctx context.Context, read func() (resources, error)) (resources, er
 	return last, err
 }
 
-func settledTree(ctx context.Context, pid int) (resources, error) {
-	return settled(ctx, func() (resources, error) { return treeUsage(pid) })
+func settledTree(ctx context.Context, pid int, others ...int) (resources, error) {
+	return settled(ctx, func() (resources, error) { return treeUsage(pid, others...) })
 }
 
 func pause(ctx context.Context, length time.Duration) error {

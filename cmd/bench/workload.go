@@ -8,9 +8,9 @@ import (
 
 // operation is a request, and what its answer must and must not hold.
 type operation struct {
-	// method is tools/call if empty.
+	// method is tools/call if empty. GET is no MCP, but a request for a route.
 	method string
-	// name is the tool's, or the resource's.
+	// name is the tool's, the resource's or the route's.
 	name string
 	// args is the JSON of a tool's arguments, or the members of another method's params.
 	args  string
@@ -31,9 +31,11 @@ var callsMade atomic.Int64
 // next's numbers all have ten digits, so none contains another.
 func (w workload) next() operation { return w(1_000_000_000 + callsMade.Add(1)) }
 
+func just(op operation) workload { return func(int64) operation { return op } }
+
 // always repeats one operation, which is made on first use because some are large.
-func always(make func() operation) workload {
-	made := sync.OnceValue(make)
+func always(build func() operation) workload {
+	made := sync.OnceValue(build)
 	return func(int64) operation { return made() }
 }
 

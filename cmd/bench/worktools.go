@@ -22,8 +22,11 @@ const ticketSchema = `{"type":"object","required":["id","title"],"properties":{"
 	`"comments":{"type":"array","items":{"type":"object","required":["body"],"properties":{"body":{"type":"string"},"by":{"type":"object"}}}}}}`
 
 func tool(name, description string, isRead bool, properties, required string) string {
-	return fmt.Sprintf(`{"name":%q,"description":%s,"annotations":{"readOnlyHint":%t},"inputSchema":{"type":"object","properties":{%s},"required":[%q]}}`,
-		name, quote(description), isRead, properties, required)
+	return toolWith(name, description, isRead, fmt.Sprintf(`{"type":"object","properties":{%s},"required":[%q]}`, properties, required))
+}
+
+func toolWith(name, description string, isRead bool, schema string) string {
+	return fmt.Sprintf(`{"name":%q,"description":%s,"annotations":{"readOnlyHint":%t},"inputSchema":%s}`, name, quote(description), isRead, schema)
 }
 
 type workArguments struct {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/connecta/connecta/fixtures/rig"
+	"github.com/connecta/connecta/fixtures/traffic"
 )
 
 // These are benchmarks so that they run only when asked for. Each plays once.
@@ -44,9 +45,9 @@ func reporting(b *testing.B, offered steps) steps {
 func BenchmarkPagesOfALargeDeployment(b *testing.B) {
 	rig.Chromium(b)
 	g := rig.StartLarge(b)
-	maintainer := g.Client("/mcp", rig.LargeToken("person-000"))
-	for i := range rig.LargeTools {
-		maintainer.Write(fmt.Sprintf("service-%03d.tool_%d", i%rig.LargeConnectors, i%13), `{}`)
+	maintainer := g.Client("/mcp", traffic.Token("person-000"))
+	for i := range traffic.Large.Tools {
+		maintainer.Write(fmt.Sprintf("service-%03d.tool_%d", i%traffic.Large.Connectors, i%13), `{}`)
 	}
 	const service = "service-007"
 	subjects := facts{"connector": service, "keyed": service, "held": service, "child": service, "pool": "team-01"}

@@ -13,6 +13,7 @@ import (
 	"github.com/connecta/connecta/fixtures/mockmcp"
 	"github.com/connecta/connecta/fixtures/mockoauth"
 	"github.com/connecta/connecta/fixtures/rig"
+	"github.com/connecta/connecta/fixtures/traffic"
 )
 
 func TestACredentialIsDescribedToThoseWhoManageIt(t *testing.T) {
@@ -140,7 +141,7 @@ func TestALargeDeploymentIsAnsweredWhole(t *testing.T) {
 	for _, overlay := range get(t, maintainer, "/ui/api/config").At("live.connectors").Children() {
 		tools += len(overlay.Get("tools").Children())
 	}
-	if tools != rig.LargeTools {
+	if tools != traffic.Large.Tools {
 		t.Errorf("%d tools were shown", tools)
 	}
 	timed := func(b *rig.Browser, path string) {
