@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -72,10 +71,6 @@ func (s *shell) activityCommand() *cobra.Command {
 		})
 	}
 	return cmd
-}
-
-func anyOf(words []string) string {
-	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
 }
 
 // printActivity prints as far as the view had come when it began, since calls go on meanwhile.

@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +18,7 @@ var commandLine = event.Actor{Kind: "cli"}
 // administer runs a change on the data folder. A folder with no file, such as
 // the demo's, has the agents that were last in force.
 func (s *shell) administer(cmd *cobra.Command, change func(context.Context, Admin, settings.Config) error) error {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible(cmd)
 	defer stop()
 	file, err := s.read("")
 	fileless := errors.Is(err, fs.ErrNotExist) && !cmd.Flags().Changed("config") && s.dataPath != "" && datadir.Dir(s.dataPath).HasVaultKey()

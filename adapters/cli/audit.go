@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -18,12 +17,6 @@ import (
 
 func (s *shell) auditCommand() *cobra.Command {
 	return group("audit", "Query what the log has recorded", s.matrixCommand(), s.healthCommand(), s.writesCommand(), s.unusedCommand())
-}
-
-func momentFlag(cmd *cobra.Command, name, usage string) *time.Time {
-	at := new(time.Time)
-	cmd.Flags().Var((*moment)(at), name, usage+": RFC 3339, a date, or an age such as 7d")
-	return at
 }
 
 func (s *shell) matrixCommand() *cobra.Command {

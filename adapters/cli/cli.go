@@ -120,7 +120,7 @@ func (s *shell) load(cmd *cobra.Command) (config.File, error) {
 }
 
 func (s *shell) read(listen string) (config.File, error) {
-	file, err := config.LoadWith(s.configPath, config.Options{Listen: listen, DataDir: s.dataPath})
+	file, err := config.Load(s.configPath, config.Options{Listen: listen, DataDir: s.dataPath})
 	return file, explainMissing(err)
 }
 

@@ -93,13 +93,6 @@ func (s *shell) checkCommand() *cobra.Command {
 	return cmd
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 func (s *shell) reloadCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "reload", Short: "Make the running gateway read its file again", Args: cobra.NoArgs,

@@ -3,9 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +14,7 @@ type History = *projections.History
 
 // withHistory runs a command once a view has caught up. With a nil table none moves.
 func (s *shell) withHistory(cmd *cobra.Command, table projections.Table, use func(context.Context, History) error) error {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible(cmd)
 	defer stop()
 	place, err := s.recordedPlace()
 	if err != nil {

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+
 	"github.com/connecta/connecta/adapters/config"
 	"github.com/connecta/connecta/adapters/datadir"
 	"github.com/connecta/connecta/domain/settings"
@@ -39,4 +41,12 @@ func (s *shell) place() (Place, error) {
 		err = nil
 	}
 	return placeIn(dir, storage), explainMissing(err)
+}
+
+func (s *shell) recordedPlace() (Place, error) {
+	place, err := s.place()
+	if err == nil && !place.Shared() && !place.Dir.HasLog() {
+		err = fmt.Errorf("nothing has been recorded in %s: no gateway has run on that data", place.Dir)
+	}
+	return place, err
 }

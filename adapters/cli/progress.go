@@ -1,11 +1,17 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/connecta/connecta/commands"
 )
 
 // redrawInterval is also how long work goes on before it shows any progress.
@@ -48,4 +54,18 @@ func (p *progress) clear() {
 		fmt.Fprintf(p.out, "\r%*s\r", p.width, "")
 		p.width = 0
 	}
+}
+
+// long runs work that shows its progress, and that an interrupt ends in order.
+func long(cmd *cobra.Command, label string, work func(context.Context, commands.Progress) error) error {
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	shown := newProgress(cmd, label)
+	defer shown.clear()
+	return work(ctx, shown.report)
+}
+
+// interruptible returns a context that Ctrl+C or SIGTERM ends.
+func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 }

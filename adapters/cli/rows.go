@@ -28,6 +28,3 @@ func (f *formatValue) Set(name string) error {
 	*f = formatValue(name)
 	return nil
 }
-
-// printable spells out the characters that a terminal would act on.
-func printable(text string) string { return report.Printable(text) }

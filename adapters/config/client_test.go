@@ -251,7 +251,7 @@ func TestTOMLSpellings(t *testing.T) {
 func TestPointingBackFollowsListen(t *testing.T) {
 	t.Parallel()
 	path := write(t, t.TempDir(), "mcp.json", `{"servers": {"a": {"url": "http://localhost:8787/mcp"}, "b": {"url": "http://127.0.0.1:9000/mcp"}}}`)
-	expect(t, idsOf(must(LoadWith(path, Options{Listen: "localhost:9000"}))), []string{"a"})
+	expect(t, idsOf(must(Load(path, Options{Listen: "localhost:9000"}))), []string{"a"})
 }
 
 func TestOurKeysAreNeverSkippedAsAClients(t *testing.T) {

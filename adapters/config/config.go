@@ -28,19 +28,14 @@ type File struct {
 	ListenSet bool
 }
 
-// Options override the file. An empty field overrides nothing.
+// Options override the file, before it is checked. An empty field overrides nothing.
 type Options struct {
 	Listen  string
 	DataDir string // relative to the working folder
 }
 
 // Load reads and checks the file at path. Its error lists every problem, one a line.
-func Load(path string) (File, error) {
-	return LoadWith(path, Options{})
-}
-
-// LoadWith is Load, with overrides that apply before the checks.
-func LoadWith(path string, o Options) (File, error) {
+func Load(path string, o Options) (File, error) {
 	if o.Listen != "" && !isListenAddress(o.Listen) {
 		return File{}, fmt.Errorf("--listen %s: %s", o.Listen, wantListenAddress)
 	}

@@ -48,7 +48,7 @@ func write(t *testing.T, dir, name, text string) string {
 
 func load(t *testing.T, path string) File {
 	t.Helper()
-	file, err := Load(path)
+	file, err := Load(path, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -240,12 +240,12 @@ func TestOneFileInManySpellings(t *testing.T) {
 func TestOptionsApplyBeforeChecks(t *testing.T) {
 	t.Parallel()
 	path := write(t, t.TempDir(), "connecta.yaml", "listen: 0.0.0.0:1\ndataDir: a\nauth: [{type: open}]\nconnectors:")
-	file := must(LoadWith(path, Options{Listen: "[::1]:0", DataDir: "b"}))
+	file := must(Load(path, Options{Listen: "[::1]:0", DataDir: "b"}))
 	expect(t, []any{file.Listen, file.DataDir, file.Open}, []any{"[::1]:0", must(filepath.Abs("b")), true})
 
 	path = write(t, t.TempDir(), "connecta.yaml", "auth: [{type: open}]\nconnectors:")
 	for listen, want := range map[string]string{":8787": "only for a loopback address", "8787": "must be HOST:PORT"} {
-		if _, err := LoadWith(path, Options{Listen: listen}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Load(path, Options{Listen: listen}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("--listen %s: got %v, want %q", listen, err, want)
 		}
 	}

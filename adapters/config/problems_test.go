@@ -9,7 +9,7 @@ import (
 func problemsOf(t *testing.T, text string) []string {
 	t.Helper()
 	path := write(t, t.TempDir(), "file", text)
-	_, err := Load(path)
+	_, err := Load(path, Options{})
 	if err == nil {
 		t.Fatal("the file loaded")
 	}

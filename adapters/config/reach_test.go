@@ -24,7 +24,7 @@ func TestNoPoolHasAChildThatIsGivenTheDataFolder(t *testing.T) {
 func TestAClientsFileIsServedOnLoopbackAlone(t *testing.T) {
 	t.Parallel()
 	path := write(t, t.TempDir(), "mcp.json", `{"mcpServers": {"a": {"command": "a"}}}`)
-	if _, err := LoadWith(path, Options{Listen: ":8787"}); err == nil || !strings.Contains(err.Error(), "connecta init") {
+	if _, err := Load(path, Options{Listen: ":8787"}); err == nil || !strings.Contains(err.Error(), "connecta init") {
 		t.Errorf("got %v", err)
 	}
 }

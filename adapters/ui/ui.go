@@ -68,13 +68,7 @@ func (d Dashboard) page(w http.ResponseWriter, _ *http.Request) {
 		web.Error(w, http.StatusInternalServerError, "the page could not be made")
 		return
 	}
-	header := w.Header()
-	header.Set("Content-Type", "text/html; charset=utf-8")
-	header.Set("Cache-Control", "no-store")
-	header.Set("Content-Security-Policy", pagePolicy)
-	header.Set("X-Frame-Options", "DENY")
-	header.Set("Referrer-Policy", "same-origin") // under no-referrer a form is posted with Origin: null
-	_, _ = page.WriteTo(w)                       // a client that has gone cannot be told
+	web.HTML(w, http.StatusOK, pagePolicy, page.Bytes())
 }
 
 func (d Dashboard) favicon(w http.ResponseWriter, _ *http.Request) {

@@ -45,6 +45,11 @@ func Page(w http.ResponseWriter, status int, title string, body *template.Templa
 		Error(w, http.StatusInternalServerError, "the page could not be made")
 		return
 	}
+	HTML(w, status, policy, page.Bytes())
+}
+
+// HTML answers with a whole page, which no cache may keep and no frame may show.
+func HTML(w http.ResponseWriter, status int, policy string, page []byte) {
 	header := w.Header()
 	header.Set("Content-Type", "text/html; charset=utf-8")
 	header.Set("Cache-Control", "no-store")
@@ -52,7 +57,7 @@ func Page(w http.ResponseWriter, status int, title string, body *template.Templa
 	header.Set("X-Frame-Options", "DENY")
 	header.Set("Referrer-Policy", "same-origin") // under no-referrer a form is posted with Origin: null
 	w.WriteHeader(status)
-	_, _ = page.WriteTo(w) // a client that has gone cannot be told
+	_, _ = w.Write(page) // a client that has gone cannot be told
 }
 
 // Message answers with a page of one paragraph.

@@ -40,12 +40,12 @@ func TestTable(t *testing.T) {
 	if diff := cmp.Diff(listed, table.Listed) + cmp.Diff([]Collision{{"crm__" + twin.Tool, []Row{dotted, twin}}}, table.Collisions); diff != "" {
 		t.Error(diff)
 	}
-	for name, want := range map[string]Target{
-		"crm__WRITE__put": {listed[0], true}, "crm__put": {listed[0], false},
-		"crm__WRITE__get": {listed[1], true}, "crm__get": {listed[1], false},
+	for name, want := range map[string]Entry{
+		"crm__WRITE__put": listed[0], "crm__put": listed[0],
+		"crm__WRITE__get": listed[1], "crm__get": listed[1],
 		"crm__" + twin.Tool: {}, Name("crm", "a.b", true): {}, Name("crm", twin.Tool, true): {}, "crm__other": {},
 	} {
-		if got, ok := table.Resolve(name); got != want || ok != (want != Target{}) {
+		if got, ok := table.Resolve(name); got != want || ok != (want != Entry{}) {
 			t.Errorf("%s: got %+v, %t", name, got, ok)
 		}
 	}

@@ -63,19 +63,12 @@ func NewTable(rows []Row) *Table {
 	return t
 }
 
-// Target is what a name selects.
-type Target struct {
-	Entry
-	// WriteRoute comes from the name, not the tool. A Write reached without it
-	// was called by a stale read name, and must be refused in favour of Name.
-	WriteRoute bool
-}
-
 // Resolve finds the tool that has, or once had, the name. An ambiguous name is unknown.
-func (t *Table) Resolve(name string) (Target, bool) {
+// The route comes from the name that was called, by SelectsWrite, and not from the tool.
+func (t *Table) Resolve(name string) (Entry, bool) {
 	i, ok := t.byName[name]
 	if !ok {
-		return Target{}, false
+		return Entry{}, false
 	}
-	return Target{t.Listed[i], SelectsWrite(name)}, true
+	return t.Listed[i], true
 }
