@@ -19,8 +19,10 @@ func programCases() []benchCase {
 	)
 }
 
+const programTool = "execute_code"
+
 func program(code string, want ...string) operation {
-	return toolCall("execute_code", `{"code":`+quote(code)+`}`, want...)
+	return toolCall(programTool, `{"code":`+quote(code)+`}`, want...)
 }
 
 // computing is a program that must return a number.

@@ -3,6 +3,13 @@ package main
 import (
 	"context"
 	"path/filepath"
+	"time"
+)
+
+const (
+	relayName = "relay"
+	// workersWarmUp lets each worker start, and touch its heap for the first time.
+	workersWarmUp = 2 * time.Second
 )
 
 // contest is the subjects of one case.
@@ -42,6 +49,8 @@ func (c benchCase) subjectOn(g gateway) *subject {
 	ours := &subject{name: "connecta", endpoint: g.endpoint(c.path, c.era), pid: g.pid, callers: c.callers, work: c.ours}
 	if c.prepare != nil {
 		ours.work, ours.err = c.prepare(ours.endpoint)
+	} else if ours.work.next().name == programTool {
+		ours.warmUp = workersWarmUp
 	}
 	return ours
 }
@@ -56,7 +65,7 @@ func (s *suite) yardstickFor(ctx context.Context, c benchCase) (yardstick *subje
 		relay, err = s.start(ctx, s.self, append([]string{"relay"}, c.setup.relay(s)...)...)
 		stop = relay.close
 	}
-	yardstick = &subject{name: "relay", endpoint: endpoint{url: relay.url + c.directPath, era: c.era, trust: s.trust}, pid: relay.pid, callers: c.callers, work: c.direct}
+	yardstick = &subject{name: relayName, endpoint: endpoint{url: relay.url + c.directPath, era: c.era, trust: s.trust}, pid: relay.pid, callers: c.callers, work: c.direct}
 	if c.direct == nil {
 		yardstick.callers, yardstick.work = manyCallers, smallRead
 	}

@@ -14,7 +14,9 @@ type subject struct {
 	pid      int
 	work     workload
 	callers  int
-	group    callers
+	// warmUp is the least time for which it works before its first round.
+	warmUp time.Duration
+	group  callers
 
 	rounds []figures
 	// used is what its processes had used when they were last quiet.
@@ -52,8 +54,8 @@ func (s *subject) round(ctx context.Context, length time.Duration) (err error) {
 		if s.group, err = connectAll(s.endpoint, s.callers); err != nil {
 			return err
 		}
-		if err = s.count(s.group.drive(ctx, s.work, length/2)); err == nil {
-			_, err = settledTree(ctx, s.pid, s.group.bridges()...)
+		if err = s.count(s.group.drive(ctx, s.work, max(length/2, s.warmUp))); err == nil {
+			_, err = s.settled(ctx)
 		}
 	}
 	before, readErr := treeUsage(s.pid, s.group.bridges()...)
@@ -61,7 +63,7 @@ func (s *subject) round(ctx context.Context, length time.Duration) (err error) {
 		return err
 	}
 	calls := s.group.drive(ctx, s.work, length)
-	s.used, err = settledTree(ctx, s.pid, s.group.bridges()...)
+	s.used, err = s.settled(ctx)
 	if err = cmp.Or(s.count(calls), err); err != nil {
 		return err
 	}
@@ -70,6 +72,14 @@ func (s *subject) round(ctx context.Context, length time.Duration) (err error) {
 	}
 	s.rounds = append(s.rounds, calls.figures(s.used.cpu-before.cpu))
 	return nil
+}
+
+// settled does not wait for the relay, which puts nothing off.
+func (s *subject) settled(ctx context.Context) (resources, error) {
+	if s.name == relayName {
+		return treeUsage(s.pid)
+	}
+	return settledTree(ctx, s.pid, s.group.bridges()...)
 }
 
 func (s *subject) close() { s.group.close() }

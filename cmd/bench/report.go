@@ -154,7 +154,7 @@ func (r report) markdown() string {
 
 func (row callRow) cells() []string {
 	ratio := times(row.Ratio)
-	if ratio != "" && row.Against != "relay" {
+	if ratio != "" && row.Against != relayName {
 		ratio += " its own"
 	}
 	var peers []string

@@ -39,7 +39,7 @@ func runCases(ctx context.Context, args []string, out io.Writer) error {
 	check := flags.Bool("check", false, "fail if a target is missed")
 	patterns := flags.String("cases", "*", "comma-separated `names`, in which * matches anything:\n"+strings.Join(caseNames(), "\n"))
 	flags.IntVar(&s.rounds, "rounds", 3, "rounds of each subject, of which the median is shown")
-	flags.DurationVar(&s.length, "duration", 400*time.Millisecond, "the length of a round")
+	flags.DurationVar(&s.length, "duration", 300*time.Millisecond, "the length of a round")
 	flags.StringVar(&s.downstream, "downstream", "", "the `URL` of a running \"bench downstream\" (default: start one)")
 	flags.StringVar(&s.profiles, "profile", "", "build connecta with a profiler, and save it and each case's CPU and allocation profiles in this `folder`")
 	flags.Func("peer", "a running gateway to measure too, as `"+peerSyntax+"`; repeatable", func(text string) error {

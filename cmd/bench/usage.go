@@ -14,10 +14,11 @@ const (
 	// tick is the unit of /proc's CPU times, on every Linux that Go supports.
 	tick = 10 * time.Millisecond
 	// Work put off until after a run counts, until a quiet spell or the limit.
-	// connecta's views wait 100 ms between batches.
-	quietSpell  = 150 * time.Millisecond
-	quietCPU    = 2 * time.Millisecond
-	settleLimit = 30 * quietSpell
+	// A spell outlasts the 100 ms that connecta's views wait between batches.
+	quietSpell   = 120 * time.Millisecond
+	quietCPU     = 2 * time.Millisecond
+	settleLimit  = 5 * time.Second
+	settlePeriod = 20 * time.Millisecond
 )
 
 // resources is what a process and its descendants use.
@@ -98,13 +99,13 @@ func memoryOf(pid int) (residentMiB, peakMiB, privateMiB float64) {
 // settled reads the use until its CPU time stops growing.
 func settled(ctx context.Context, read func() (resources, error)) (resources, error) {
 	last, err := read()
-	for waited := time.Duration(0); err == nil && waited < settleLimit; waited += quietSpell {
-		if err := pause(ctx, quietSpell); err != nil {
+	began := time.Now()
+	for busy, spent := began, last.cpu; err == nil && time.Since(busy) < quietSpell && time.Since(began) < settleLimit; {
+		if err := pause(ctx, settlePeriod); err != nil {
 			return resources{}, err
 		}
-		before := last
-		if last, err = read(); last.cpu-before.cpu < quietCPU {
-			break
+		if last, err = read(); last.cpu-spent >= quietCPU {
+			busy, spent = time.Now(), last.cpu
 		}
 	}
 	return last, err
