@@ -7,6 +7,7 @@
 package bridge
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"crypto/rand"
@@ -14,7 +15,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net/http"
 	"sync"
 	"sync/atomic"
 
@@ -24,8 +24,8 @@ import (
 
 const (
 	maxMessageBytes = 64 << 20
-	// MaxInFlight bounds the POSTs under way. Past it, input waits.
-	MaxInFlight = 512
+	// maxInFlight bounds the POSTs under way. Past it, input waits.
+	maxInFlight = 512
 )
 
 // Endpoint is where messages go. An open gateway needs no Token.
@@ -35,8 +35,7 @@ type Endpoint struct{ URL, Token string }
 type Options struct {
 	// Locate is asked before each POST, since a gateway may have moved.
 	// Refused says that it has just turned down the token.
-	Locate    func(ctx context.Context, refused bool) (Endpoint, error)
-	Transport http.RoundTripper
+	Locate func(ctx context.Context, refused bool) (Endpoint, error)
 	// Logger hears of the failures that no reply can carry.
 	Logger *slog.Logger
 }
@@ -51,17 +50,21 @@ type relay struct {
 	// cancellable maps the idKey of each request under way to its *exchange.
 	cancellable sync.Map
 
-	slots chan struct{}
-	posts sync.WaitGroup
+	gateways gateways
 
-	writing  sync.Mutex // guards out and writeErr
-	out      io.Writer
-	writeErr error
+	// posts go to an idle worker, whose stack has already grown.
+	posts   chan func()
+	workers int
+	working sync.WaitGroup
+
+	writing sync.Mutex // guards out, which keeps its first error
+	out     *bufio.Writer
 }
 
 // Relay runs until the input ends and every request has been answered.
 func Relay(ctx context.Context, in io.Reader, out io.Writer, o Options) error {
-	r := &relay{Options: o, session: rand.Text(), slots: make(chan struct{}, MaxInFlight), out: out}
+	r := &relay{Options: o, session: rand.Text(), posts: make(chan func()), out: bufio.NewWriter(out)}
+	defer r.gateways.close()
 	lines := framing.NewLines(in, maxMessageBytes)
 	defer lines.Release()
 	for {
@@ -70,9 +73,10 @@ func Relay(ctx context.Context, in io.Reader, out io.Writer, o Options) error {
 			line, err = lines.Next() // the same line again, now that its end is known
 		}
 		if err != nil {
-			r.posts.Wait()
+			close(r.posts)
+			r.working.Wait()
 			if errors.Is(err, io.EOF) {
-				return r.writeErr
+				return r.out.Flush()
 			}
 			return fmt.Errorf("read the input: %w", err)
 		}
@@ -100,10 +104,21 @@ func (r *relay) take(ctx context.Context, line framing.Message) {
 }
 
 func (r *relay) start(post func()) {
-	r.slots <- struct{}{}
-	r.posts.Go(func() {
-		defer func() { <-r.slots }()
+	select {
+	case r.posts <- post:
+		return
+	default:
+	}
+	if r.workers == maxInFlight {
+		r.posts <- post
+		return
+	}
+	r.workers++
+	r.working.Go(func() {
 		post()
+		for post = range r.posts {
+			post()
+		}
 	})
 }
 
@@ -127,10 +142,10 @@ func (r *relay) cancel(ctx context.Context, notification rawjson.Value, line []b
 }
 
 func (r *relay) write(message []byte) {
-	line := append(rawjson.OneLine(message), '\n')
+	line := rawjson.OneLine(message)
 	r.writing.Lock()
 	defer r.writing.Unlock()
-	if r.writeErr == nil {
-		_, r.writeErr = r.out.Write(line)
-	}
+	_, _ = r.out.Write(line)
+	_ = r.out.WriteByte('\n')
+	_ = r.out.Flush()
 }

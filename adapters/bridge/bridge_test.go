@@ -35,7 +35,7 @@ func at(url string) func(context.Context, bool) (Endpoint, error) {
 }
 
 func options(locate func(context.Context, bool) (Endpoint, error)) Options {
-	return Options{Locate: locate, Transport: &http.Transport{}, Logger: slog.New(slog.DiscardHandler)}
+	return Options{Locate: locate, Logger: slog.New(slog.DiscardHandler)}
 }
 
 // relayAll returns the lines that an input leads to.

@@ -4,17 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"mime"
 	"net/http"
 
+	"github.com/connecta/connecta/adapters/connpool"
 	"github.com/connecta/connecta/adapters/downstream/framing"
 	"github.com/connecta/connecta/domain/rawjson"
 )
 
-const (
-	mediaStream     = "text/event-stream"
-	maxRefusalBytes = 64 << 10
-)
+const maxRefusalBytes = 64 << 10
 
 var (
 	errTooLarge = fmt.Errorf("its reply is larger than %d MiB", maxMessageBytes>>20)
@@ -28,31 +25,31 @@ func (x *exchange) receive(response *http.Response) {
 		return
 	}
 	read := x.readBody
-	if media, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); media == mediaStream {
+	if connpool.IsEventStream(response) {
 		read = x.readEvents
 	}
-	if err := read(response.Body); err != nil {
+	if err := read(response); err != nil {
 		if answer := responses(x.message, failure(codeInternal, "%v", lost(err))); answer != nil {
 			x.tell(answer)
 		}
 	}
 }
 
-func (x *exchange) readBody(body io.Reader) error {
-	data, err := io.ReadAll(io.LimitReader(body, maxMessageBytes+1))
+func (x *exchange) readBody(response *http.Response) error {
+	data, err := connpool.ReadBody(response.Body, response.ContentLength, maxMessageBytes)
 	switch {
+	case errors.Is(err, connpool.ErrTooLarge):
+		return errTooLarge
 	case err != nil:
 		return err
-	case len(data) > maxMessageBytes:
-		return errTooLarge
 	case !x.pass(data):
 		return errNoReply
 	}
 	return nil
 }
 
-func (x *exchange) readEvents(body io.Reader) error {
-	events := framing.NewEvents(body, maxMessageBytes, framing.Cursor{})
+func (x *exchange) readEvents(response *http.Response) error {
+	events := framing.NewEvents(response.Body, maxMessageBytes, framing.Cursor{})
 	defer events.Release()
 	for {
 		event, err := events.Next()

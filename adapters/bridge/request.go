@@ -1,17 +1,17 @@
 package bridge
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/http"
 	"sync/atomic"
 	"time"
 
+	"github.com/connecta/connecta/adapters/connpool"
 	"github.com/connecta/connecta/domain/call"
 	"github.com/connecta/connecta/domain/rawjson"
 )
@@ -20,6 +20,11 @@ import (
 const (
 	dialPatience = 3 * time.Second
 	dialRetry    = 100 * time.Millisecond
+)
+
+var (
+	fixedHeaders = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, " + connpool.EventStream}, "User-Agent": {"connecta-stdio"}}
+	readHeaders  = []string{"Content-Type"}
 )
 
 // exchange is one line from the client, and the POST that carries it.
@@ -61,7 +66,8 @@ func (x *exchange) send() (*http.Response, error) {
 	to, err := x.Locate(x.ctx, false)
 	for began, renewed := time.Now(), false; err == nil; {
 		var response *http.Response
-		switch response, err = x.post(to); {
+		var sent bool
+		switch response, sent, err = x.post(to); {
 		case err == nil && response.StatusCode == http.StatusUnauthorized && !renewed:
 			next, _ := x.Locate(x.ctx, true)
 			if next.URL == "" || next == to {
@@ -71,11 +77,11 @@ func (x *exchange) send() (*http.Response, error) {
 			to, renewed = next, true
 		case err == nil:
 			return response, nil
-		case neverConnected(err) && time.Since(began) < dialPatience:
+		case sent:
+			return nil, lost(err)
+		case neverConnected(err) && x.ctx.Err() == nil && time.Since(began) < dialPatience:
 			time.Sleep(dialRetry)
 			to, err = x.Locate(x.ctx, false)
-		case !neverConnected(err) && !errors.As(err, new(*tls.CertificateVerificationError)):
-			return nil, lost(err)
 		}
 	}
 	return nil, fmt.Errorf("the gateway cannot be reached, and nothing was sent: %w", err)
@@ -90,19 +96,17 @@ func lost(cause error) error {
 	return fmt.Errorf("no answer came from the gateway (%w). The request may have run: check before you send a write again", cause)
 }
 
-func (x *exchange) post(to Endpoint) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(x.ctx, http.MethodPost, to.URL, bytes.NewReader(x.line))
+func (x *exchange) post(to Endpoint) (response *http.Response, sent bool, err error) {
+	gateway, err := x.gateways.at(to.URL)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
+	header := maps.Clone(fixedHeaders)
 	set := func(name, value string) {
 		if value != "" {
-			request.Header.Set(name, value)
+			header[name] = []string{value}
 		}
 	}
-	set("Content-Type", "application/json")
-	set("Accept", "application/json, "+mediaStream)
-	set("User-Agent", "connecta-stdio")
 	set("Mcp-Session-Id", x.session)
 	if to.Token != "" {
 		set("Authorization", "Bearer "+to.Token)
@@ -115,7 +119,7 @@ func (x *exchange) post(to Endpoint) (*http.Response, error) {
 	} else if agreed := x.version.Load(); agreed != nil && method != "initialize" {
 		set("Mcp-Protocol-Version", call.EncodeHeader(*agreed))
 	}
-	return x.Transport.RoundTrip(request) // unlike a Client, it follows no redirect
+	return gateway.Send(x.ctx, connpool.Message{Method: http.MethodPost, URL: gateway.url, Header: header, Body: x.line, Reads: readHeaders})
 }
 
 // ownVersion is the revision that a request names itself, as from 2026-07-28.

@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/connecta/connecta/adapters/bridge"
 	"github.com/connecta/connecta/adapters/datadir"
 	"github.com/connecta/connecta/domain/access"
 	"github.com/connecta/connecta/domain/lazy"
@@ -21,7 +20,6 @@ import (
 // transport reaches gateways. It is never put in a Client that follows redirects.
 var transport = func() *http.Transport {
 	t := http.DefaultTransport.(*http.Transport).Clone()
-	t.MaxIdleConns, t.MaxIdleConnsPerHost = bridge.MaxInFlight, bridge.MaxInFlight
 	t.Proxy = func(r *http.Request) (*url.URL, error) {
 		if r.URL.Scheme != "https" {
 			return nil, nil // plain HTTP is for this machine, and shows its token

@@ -39,7 +39,7 @@ func (s *shell) stdioCommand() *cobra.Command {
 
 func relay(cmd *cobra.Command, locate func(context.Context, bool) (bridge.Endpoint, error)) error {
 	logger := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
-	return bridge.Relay(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), bridge.Options{Locate: locate, Transport: transport, Logger: logger})
+	return bridge.Relay(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), bridge.Options{Locate: locate, Logger: logger})
 }
 
 func relayToURL(cmd *cobra.Command, text string) error {

@@ -20,8 +20,6 @@ const (
 	maxRedirects = 5
 	// lingerLimit is how long the unneeded rest of a response may take to end.
 	lingerLimit = time.Second
-
-	eventStream = "text/event-stream"
 )
 
 // readHeaders are the response headers that this package reads.
@@ -51,7 +49,7 @@ func newRemote(r *settings.Remote, userAgent string, connectLimit time.Duration)
 			request.Header.Set(name, value)
 		}
 	}
-	header := withHeaders(request.Header, "Content-Type", "application/json", "Accept", "application/json, "+eventStream)
+	header := withHeaders(request.Header, "Content-Type", "application/json", "Accept", "application/json, "+connpool.EventStream)
 	return &remote{Pool: connpool.New(target, connectLimit), url: target, header: header, followRedirects: r.SameOriginRedirects}
 }
 
@@ -191,16 +189,11 @@ func (r *remote) notify(ctx context.Context, m connpool.Message) *call.Fault {
 
 // openStream GETs an event stream, resuming after lastID unless that is empty.
 func (r *remote) openStream(ctx context.Context, target *url.URL, header http.Header, lastID string) (*http.Response, *call.Fault) {
-	header = withHeaders(header, "Accept", eventStream, "Last-Event-Id", lastID, "Content-Type", "")
+	header = withHeaders(header, "Accept", connpool.EventStream, "Last-Event-Id", lastID, "Content-Type", "")
 	response, fault := r.do(ctx, connpool.Message{Method: http.MethodGet, URL: target, Header: header})
-	if fault == nil && !isEventStream(response) {
+	if fault == nil && !connpool.IsEventStream(response) {
 		_ = response.Body.Close()
 		return nil, malformed("the response is not an event stream")
 	}
 	return response, fault
-}
-
-func isEventStream(response *http.Response) bool {
-	values := response.Header["Content-Type"]
-	return len(values) > 0 && len(values[0]) >= len(eventStream) && strings.EqualFold(values[0][:len(eventStream)], eventStream)
 }

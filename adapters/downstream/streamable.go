@@ -2,7 +2,7 @@ package downstream
 
 import (
 	"context"
-	"io"
+	"errors"
 	"net/http"
 	"net/url"
 	"sync/atomic"
@@ -65,7 +65,7 @@ func (l *streamable) exchange(ctx context.Context, r *request) outcome {
 		l.setLegacyHeader(headerSession, response.Header.Get(headerSession))
 	}
 	var o outcome
-	if isEventStream(response) {
+	if connpool.IsEventStream(response) {
 		o = l.readStream(&held, r, response.Body)
 	} else {
 		o = l.readJSON(ctx, r, response)
@@ -84,20 +84,11 @@ func (l *streamable) setLegacyHeader(name, value string) {
 
 func (l *streamable) readJSON(ctx context.Context, r *request, response *http.Response) outcome {
 	defer response.Body.Close()
-	var body []byte
-	var err error
-	switch length := response.ContentLength; {
-	case length > int64(l.limit):
-	case length >= 0:
-		body, err = connpool.ReadDeclared(nil, response.Body, int(length))
-	default:
-		body, err = io.ReadAll(io.LimitReader(response.Body, int64(l.limit)+1))
-	}
-	if err != nil {
-		return outcome{fault: connpool.Broken(ctx, err, true)}
-	}
-	if max(response.ContentLength, int64(len(body))) > int64(l.limit) {
+	body, err := connpool.ReadBody(response.Body, response.ContentLength, l.limit)
+	if errors.Is(err, connpool.ErrTooLarge) {
 		return outcome{fault: oversized("reply", l.limit, "bytes")}
+	} else if err != nil {
+		return outcome{fault: connpool.Broken(ctx, err, true)}
 	}
 	value, err := rawjson.Parse(body)
 	if err != nil {

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/connecta/connecta/adapters/connpool"
 	"github.com/connecta/connecta/domain/call"
 	"github.com/connecta/connecta/domain/rawjson"
 )
@@ -35,14 +35,13 @@ const (
 // versions are the revisions served, newest first.
 var versions = []string{modernVersion, "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
 
-func (x *exchange) readBody(limit int) (body []byte, ok bool) {
+func (x *exchange) readBody(limit int) ([]byte, bool) {
 	r := x.http
 	media, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";")
 	encoding := r.Header.Get("Content-Encoding")
 	if life := x.request.Config.Limits.Requests.MaxDuration; life < readStall {
 		_ = http.NewResponseController(x.w).SetReadDeadline(x.request.Arrived.Add(life))
 	}
-	var err error
 	switch x.accepts = parseAccept(r.Header["Accept"]); {
 	case r.ContentLength > int64(limit):
 		x.refuse(tooLarge)
@@ -53,19 +52,14 @@ func (x *exchange) readBody(limit int) (body []byte, ok bool) {
 	case x.accepts == accepts{}:
 		x.refuse(unacceptable)
 		return nil, false
-	case r.ContentLength >= 0 && r.ContentLength <= largeBody:
-		body = make([]byte, r.ContentLength)
-		_, err = io.ReadFull(r.Body, body)
-	default:
-		body, err = io.ReadAll(io.LimitReader(r.Body, int64(limit)+1))
 	}
-	switch {
+	switch body, err := connpool.ReadBody(r.Body, r.ContentLength, limit); {
+	case errors.Is(err, connpool.ErrTooLarge):
+		x.refuse(tooLarge)
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		x.refuse(slowBody)
 	case err != nil:
 		x.refuse(badRequest(codeParse, "The request body ended early."))
-	case len(body) > limit:
-		x.refuse(tooLarge)
 	default:
 		return bytes.TrimPrefix(body, []byte("\uFEFF")), true
 	}
