@@ -10,11 +10,13 @@ package httpserver
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"log/slog"
 	"maps"
 	"net"
 	"net/http"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -53,7 +55,7 @@ func Serve(listener net.Listener, handler http.Handler, logger *slog.Logger) *Se
 		handler: handler, logger: logger, conns: map[*conn]struct{}{},
 		handed: &handedOver{address: listener.Addr(), conns: make(chan net.Conn), closed: make(chan struct{})},
 		full: &http.Server{
-			Handler: handler, ErrorLog: errorLog,
+			Handler: withRoom(handler), ErrorLog: errorLog,
 			ReadTimeout: readTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
 		},
 	}
@@ -70,16 +72,16 @@ func Serve(listener net.Listener, handler http.Handler, logger *slog.Logger) *Se
 		CloseOnShutdown: true, Logger: silent{},
 	}
 	go s.report(func() error { return s.full.Serve(s.handed) })
-	s.Also(listener)
+	s.Also(listener, nil)
 	return s
 }
 
-// Also serves another listener. A TLS listener speaks HTTP/2 too.
-func (s *Server) Also(listener net.Listener) {
+// Also serves another listener. With a TLS configuration it speaks HTTPS, and HTTP/2 too.
+func (s *Server) Also(listener net.Listener, secure *tls.Config) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.listeners = append(s.listeners, listener)
-	go s.report(func() error { return s.quick.Serve(accepting{listener, s}) })
+	go s.report(func() error { return s.quick.Serve(accepting{listener, s, secure}) })
 }
 
 func (s *Server) stopListening() {
@@ -88,6 +90,23 @@ func (s *Server) stopListening() {
 	for _, listener := range s.listeners {
 		_ = listener.Close()
 	}
+}
+
+// withRoom grows the new goroutine of an HTTP/2 request while its stack is
+// shallow. Growing deep in a call, several times, is a tenth of that call's cost.
+func withRoom(handler http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.ProtoMajor == 2 {
+			growStack()
+		}
+		handler.ServeHTTP(w, r)
+	})
+}
+
+//go:noinline
+func growStack() {
+	var room [20 << 10]byte
+	runtime.KeepAlive(&room)
 }
 
 // silent drops fasthttp's complaints, which quote requests that net/http will judge.
@@ -135,6 +154,7 @@ func (s *Server) forget(c *conn) {
 type accepting struct {
 	net.Listener
 	server *Server
+	secure *tls.Config // nil for cleartext
 }
 
 // Accept outlasts a shortage of descriptors, at which fasthttp would stop serving.
@@ -148,7 +168,10 @@ func (a accepting) Accept() (net.Conn, error) {
 		a.server.logger.Warn("a connection could not be accepted", "error", err)
 		time.Sleep(pause)
 	}
-	c := newConn(socket.Quicken(raw), a.server)
+	if raw = socket.Quicken(raw); a.secure != nil {
+		raw = tls.Server(raw, a.secure)
+	}
+	c := newConn(raw, a.server)
 	a.server.mu.Lock()
 	defer a.server.mu.Unlock()
 	a.server.conns[c] = struct{}{}

@@ -41,11 +41,11 @@ func serveBoth(t *testing.T, handler http.HandlerFunc, secure bool) (ours, their
 		return ours, standard.Listener.Addr().String(), nil
 	}
 	standard.StartTLS()
-	listener, err := tls.Listen("tcp", "127.0.0.1:0", &tls.Config{Certificates: standard.TLS.Certificates, NextProtos: []string{"h2", "http/1.1"}})
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	server.Also(listener)
+	server.Also(listener, &tls.Config{Certificates: standard.TLS.Certificates, NextProtos: []string{"h2", "http/1.1"}})
 	config = standard.Client().Transport.(*http.Transport).TLSClientConfig.Clone()
 	config.ServerName = "127.0.0.1"
 	return listener.Addr().String(), standard.Listener.Addr().String(), config

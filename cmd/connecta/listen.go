@@ -39,11 +39,8 @@ func (g *gateway) Listen(listener net.Listener, secure *tls.Config, reload func(
 	front := g.front(operatorapi.API{
 		Deployment: g.Deployment, Journal: g.Calls.Journal, ControlToken: running.ControlToken, Verifications: g.signIn.Verifications, Reload: reload,
 	})
-	if secure != nil {
-		g.server = httpserver.Serve(local, front, g.logger)
-		g.server.Also(tls.NewListener(listener, secure))
-	} else if g.server = httpserver.Serve(listener, front, g.logger); local != listener {
-		g.server.Also(local)
+	if g.server = httpserver.Serve(local, front, g.logger); local != listener {
+		g.server.Also(listener, secure)
 	}
 	return origins, g.place.Dir.Announce(running)
 }
