@@ -1,6 +1,10 @@
 package framing
 
-import "slices"
+import (
+	"bytes"
+	"slices"
+	"sync"
+)
 
 // Message is one line, or the data of one event. The caller owns Data.
 type Message struct {
@@ -16,11 +20,20 @@ type gatherer struct {
 	limit   int
 	data    []byte
 	outline *outliner
+	// borrowed is set while data lies in room from the pool.
+	borrowed *[]byte
 }
+
+// rooms are where long messages grow, so that each allocates only its own size.
+var rooms = sync.Pool{New: func() any { return new([]byte) }}
 
 // add reports whether the piece took the message past the limit.
 func (g *gatherer) add(piece []byte) (overflowed bool) {
 	if g.outline == nil && len(g.data)+len(piece) <= g.limit {
+		if g.borrowed == nil && len(g.data)+len(piece) > len(buffer{}) {
+			g.borrowed = rooms.Get().(*[]byte)
+			g.data = append((*g.borrowed)[:0], g.data...)
+		}
 		if len(piece) > cap(g.data)-len(g.data) {
 			g.data = slices.Grow(g.data, min(max(len(piece), len(g.data)), g.limit-len(g.data)))
 		}
@@ -30,7 +43,7 @@ func (g *gatherer) add(piece []byte) (overflowed bool) {
 	if overflowed = g.outline == nil; overflowed {
 		g.outline = new(outliner)
 		g.outline.write(g.data)
-		g.data = nil
+		g.drop()
 	}
 	g.outline.write(piece)
 	return overflowed
@@ -42,11 +55,23 @@ func (g *gatherer) peek() Message {
 	if g.outline != nil {
 		return Message{Data: g.outline.closed(), Oversized: true}
 	}
+	if g.borrowed != nil {
+		return Message{Data: bytes.Clone(g.data)}
+	}
 	return Message{Data: g.data}
 }
 
 func (g *gatherer) take() Message {
 	message := g.peek()
-	g.data, g.outline = nil, nil
+	g.drop()
+	g.outline = nil
 	return message
+}
+
+func (g *gatherer) drop() {
+	if g.borrowed != nil {
+		*g.borrowed = g.data
+		rooms.Put(g.borrowed)
+	}
+	g.data, g.borrowed = nil, nil
 }
