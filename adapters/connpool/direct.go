@@ -163,6 +163,24 @@ func (d *direct) close() {
 	}
 }
 
+func (l *lane) load(m Message) {
+	l.request.Reset()
+	header := &l.request.Header
+	header.SetMethod(m.Method)
+	l.request.SetRequestURI(m.URL.RequestURI())
+	for name, values := range m.Header {
+		if name == "Cookie" {
+			header.DisableSpecialHeader() // fasthttp would respell it, and it may be a credential
+		}
+		for _, value := range values {
+			header.Add(name, value)
+		}
+		header.EnableSpecialHeader()
+	}
+	header.SetHost(m.URL.Host)
+	l.request.SetBodyRaw(m.Body)
+}
+
 // send is Pool.Send for a message that direct takes.
 func (d *direct) send(ctx context.Context, m Message) (*http.Response, bool, error) {
 	if err := ctx.Err(); err != nil {
@@ -170,16 +188,7 @@ func (d *direct) send(ctx context.Context, m Message) (*http.Response, bool, err
 	}
 	l := d.take(m.Once)
 	l.ctx = ctx
-	l.request.Reset()
-	l.request.Header.SetMethod(m.Method)
-	l.request.Header.SetHost(d.host)
-	l.request.SetRequestURI(m.URL.RequestURI())
-	for name, values := range m.Header {
-		for _, value := range values {
-			l.request.Header.Add(name, value)
-		}
-	}
-	l.request.SetBodyRaw(m.Body)
+	l.load(m)
 
 	l.watching.Add(1)
 	body := &directBody{owner: d, lane: l, stop: context.AfterFunc(ctx, l.cancel)}
