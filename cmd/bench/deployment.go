@@ -16,6 +16,7 @@ import (
 const (
 	historySpan = 90 * 24 * time.Hour
 	maintainer  = "person-000"
+	auditor     = "person-001"
 	// keyedConnector has no credential until a command sets one, and its pinned tool changes with every listing.
 	keyedConnector = "keyed"
 )

@@ -14,9 +14,10 @@ const (
 	// tick is the unit of /proc's CPU times, on every Linux that Go supports.
 	tick = 10 * time.Millisecond
 	// Work put off until after a run counts, until a quiet spell or the limit.
-	// A spell outlasts the 100 ms that connecta's views wait between batches.
+	// A spell outlasts the 100 ms that connecta's views wait between batches, and
+	// allows for the ticking of idle workers.
 	quietSpell   = 120 * time.Millisecond
-	quietCPU     = 2 * time.Millisecond
+	quietCPU     = 10 * time.Millisecond
 	settleLimit  = 5 * time.Second
 	settlePeriod = 20 * time.Millisecond
 )
