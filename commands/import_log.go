@@ -13,28 +13,27 @@ import (
 
 var errNotEmpty = errors.New("the store is not empty: it holds a history of its own")
 
-// ImportLog fills an empty store from an export, which it reads twice: nothing
-// is stored unless all of it verifies. Run again, it finishes an import that
-// was interrupted.
-func ImportLog(ctx context.Context, log event.Log, open func() (io.Reader, error)) (integrity.Summary, error) {
-	fill, err := newFiller(ctx, log)
-	if err != nil {
-		return integrity.Summary{}, err
-	}
-	read := func(take func(event.Event) error) (integrity.Summary, error) {
-		export, err := open()
-		if err != nil {
-			return integrity.Summary{}, err
-		}
-		return readExport(ctx, export, nil, take)
-	}
-	if _, err := read(func(e event.Event) error { fill.meet(e); return nil }); err != nil {
-		return integrity.Summary{}, err
+// Import is an export that has verified whole, and that a store can take.
+type Import struct{ fill *filler }
+
+// CheckImport reads an export against the heads of a store, which must be empty
+// or hold what an interrupted import of it left. The store need not exist yet.
+func CheckImport(ctx context.Context, heads []event.StreamHead, export io.Reader) (Import, error) {
+	fill := fillerOf(heads)
+	if _, err := readExport(ctx, export, nil, func(e event.Event) error { fill.meet(e); return nil }); err != nil {
+		return Import{}, err
 	}
 	if len(fill.unmet) > 0 {
-		return integrity.Summary{}, errNotEmpty
+		return Import{}, errNotEmpty
 	}
-	summary, err := read(func(e event.Event) error {
+	return Import{fill}, nil
+}
+
+// Into fills the store from a second reading of the export.
+func (i Import) Into(ctx context.Context, log event.Log, export io.Reader) (integrity.Summary, error) {
+	fill := i.fill
+	fill.log = log
+	summary, err := readExport(ctx, export, nil, func(e event.Event) error {
 		e.Data = bytes.Clone(e.Data)
 		return fill.add(ctx, e)
 	})
@@ -62,11 +61,17 @@ const runEvents, runBytes = 500, 512 << 10
 
 func newFiller(ctx context.Context, log event.Log) (*filler, error) {
 	heads, err := log.Heads(ctx)
-	f := &filler{log: log, held: integrity.Seal{}, unmet: integrity.Seal{}}
+	f := fillerOf(heads)
+	f.log = log
+	return f, err
+}
+
+func fillerOf(heads []event.StreamHead) *filler {
+	f := &filler{held: integrity.Seal{}, unmet: integrity.Seal{}}
 	for _, head := range heads {
 		f.held[head.Stream], f.unmet[head.Stream] = head.Head, head.Head
 	}
-	return f, err
+	return f
 }
 
 func (f *filler) meet(e event.Event) {

@@ -22,12 +22,6 @@ const (
 	degradedCacheTime = outageLength
 )
 
-// Listing is the answer to tools/list.
-type Listing struct {
-	Tools    []surface.Tool
-	Lifetime time.Duration
-}
-
 // nameTable names every tool that exists for the caller. Writes that cannot
 // run are in it too, so that a call to one is told why.
 func nameTable(sightings []sighting) *native.Table {
@@ -156,40 +150,4 @@ func appendAll(b []byte, parts [][]byte) []byte {
 		b = append(b, part...)
 	}
 	return b
-}
-
-// ListNative lists a native pool's tools, then the gateway's own. It drops
-// none silently: a pool that has too many fails.
-func (d *Discovery) ListNative(ctx context.Context, r *Request) (Listing, error) {
-	sightings, face := r.gather(ctx, true), r.Surface()
-	tools := remember(r, "native listing", "", sightings, func() *nativeTools { return r.newNativeTools(sightings) })
-	listing := Listing{Lifetime: nativeCacheTime}
-	status := surface.Status{Surface: face.Facts.Surface, ExecuteCode: face.Facts.ExecuteCode}
-	for _, s := range sightings {
-		id, first := s.grant.ID, len(listing.Tools)
-		listing.Tools = append(listing.Tools, tools.listed[id]...)
-		if s.tools == nil || tools.incomplete[id] {
-			status.CatalogErrors = append(status.CatalogErrors, id)
-		}
-		if s.failure == nil {
-			continue
-		}
-		if listing.Lifetime = degradedCacheTime; s.tools != nil {
-			status.StaleCatalogs = append(status.StaleCatalogs, id)
-		}
-		for i := first; i < len(listing.Tools); i++ {
-			listing.Tools[i] = listing.Tools[i].Stale(surface.Staleness{Code: s.failure.Code, AgeMs: s.age.Milliseconds(), RetryAfterMs: s.failure.RetryAfterMs})
-		}
-	}
-	if count := tools.count; count > surface.MaxNativeTools {
-		return Listing{}, fmt.Errorf("this pool has %d tools, and a native pool lists at most %d: ask the operator to narrow the pool", count, surface.MaxNativeTools)
-	}
-	own := slices.Clone(face.Tools)
-	for i := range own {
-		if own[i].Name == surface.Skills {
-			own[i].Meta = map[string]any{surface.StatusKey: status}
-		}
-	}
-	listing.Tools = append(listing.Tools, own...)
-	return listing, nil
 }

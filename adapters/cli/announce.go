@@ -74,7 +74,7 @@ func usesOwnerToken(config settings.Config) bool {
 // offerLogin prints a link for the owner, or the first maintainer with a bearer token.
 func offerLogin(ctx context.Context, out io.Writer, gateway Gateway, origins Origins, config settings.Config) error {
 	name := access.Owner
-	if config.Open || len(config.People)+len(config.Providers) > 0 {
+	if !access.NeedsOwner(config) {
 		maintainer, found := bearerMaintainer(config)
 		if name = maintainer.Name; !found {
 			return nil

@@ -34,7 +34,7 @@ func (s *shell) diffCommand() *cobra.Command {
 		if _, err := s.control(cmd.Context(), http.MethodGet, operatorapi.ToolsPath+"?connector="+url.QueryEscape(connector), &listed); err != nil || listingFailures(listed) != nil {
 			warn(cmd, []string{"the connector could not be listed just now, so this is as of its last listing"})
 		}
-		return s.administer(cmd, func(ctx context.Context, admin Admin, _ settings.Config) error {
+		return s.consult(cmd, func(ctx context.Context, admin Admin, _ settings.Config) error {
 			store := admin.Pins.Store
 			if store.Views.Rules().Root.Grant(connector) == nil && (connector == "" || store.Views.Catalogs().States(connector) == nil) {
 				return fmt.Errorf("the log knows no connector called %q", connector)
@@ -114,7 +114,7 @@ func (s *shell) approveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "approve CONNECTOR DIGEST", Short: "Serve the held changes whose digest `catalog diff` printed", Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return s.administer(cmd, func(ctx context.Context, admin Admin, _ settings.Config) error {
+			return s.consult(cmd, func(ctx context.Context, admin Admin, _ settings.Config) error {
 				approved, err := admin.Pins.Approve(ctx, commandLine, args[0], args[1])
 				if errors.Is(err, commands.ErrOtherDigest) {
 					return fmt.Errorf("%w, so nothing was approved\nReview them with `connecta catalog diff %s`", err, args[0])

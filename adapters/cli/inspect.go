@@ -81,8 +81,15 @@ func (s *shell) readStored(ctx context.Context, config *settings.Config) (stored
 	}
 	var asked []settings.Connector
 	stored.pins = map[string]*catalog.Pins{}
+	var pinned []string
 	for _, c := range config.Connectors {
-		if pins := admin.Tokens.Store.Views.Catalogs().Pinning(c.ID).Pins(c.ID); c.PinTools && pins.Begun() {
+		if c.PinTools {
+			pinned = append(pinned, c.ID)
+		}
+	}
+	catalogs := admin.Tokens.Store.Views.Catalogs().Pinning(pinned...)
+	for _, c := range config.Connectors {
+		if pins := catalogs.Pins(c.ID); c.PinTools && pins.Begun() {
 			stored.pins[c.ID] = pins
 		}
 		switch secret, err := admin.Vault.SharedSlot(commandLine, &c).Open(ctx); {

@@ -43,6 +43,33 @@ func (s *shell) exportCommand() *cobra.Command {
 	return cmd
 }
 
+// importLog makes no store for an export that it refuses.
+func (s *shell) importLog(ctx context.Context, place Place, export *metered) (summary integrity.Summary, err error) {
+	text, err := export.rewind()
+	var heads []event.StreamHead
+	if err == nil && place.mayHaveLog() {
+		err = s.UseLog(ctx, place, func(log event.Log) (err error) {
+			heads, err = log.Heads(ctx)
+			return err
+		})
+	}
+	if err != nil {
+		return summary, err
+	}
+	checked, err := commands.CheckImport(ctx, heads, text)
+	if err != nil {
+		return summary, err
+	}
+	if text, err = export.rewind(); err != nil {
+		return summary, err
+	}
+	err = s.UseLog(ctx, place, func(log event.Log) (err error) {
+		summary, err = checked.Into(ctx, log, text)
+		return err
+	})
+	return summary, err
+}
+
 func (s *shell) importCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "import FILE", Short: "Fill an empty store from an export", Args: cobra.ExactArgs(1)}
 	keepTokens := keepTokensFlag(cmd)
@@ -62,12 +89,9 @@ func (s *shell) importCommand() *cobra.Command {
 		}
 		defer release()
 		var summary integrity.Summary
-		err = long(cmd, "Importing", func(ctx context.Context, progress commands.Progress) error {
-			export := &metered{File: file, passes: 2, progress: progress}
-			return s.UseLog(ctx, place, func(log event.Log) (err error) {
-				summary, err = commands.ImportLog(ctx, log, export.rewind)
-				return err
-			})
+		err = long(cmd, "Importing", func(ctx context.Context, progress commands.Progress) (err error) {
+			summary, err = s.importLog(ctx, place, &metered{File: file, passes: 2, progress: progress})
+			return err
 		})
 		if err != nil {
 			return fmt.Errorf("import %s: %w", args[0], err)

@@ -56,10 +56,7 @@ func (s *shell) login(cmd *cobra.Command, args []string) error {
 
 // bearerNames returns whom a gateway with the configuration would let in by a link.
 func bearerNames(config settings.Config) (names []string) {
-	if !config.Open && len(config.People)+len(config.Providers) == 0 {
-		return []string{access.Owner}
-	}
-	for _, p := range config.People {
+	for _, p := range access.WithOwner(config, "").People {
 		names = append(names, p.Name)
 	}
 	return names

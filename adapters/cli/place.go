@@ -29,6 +29,8 @@ func placeIn(dir datadir.Dir, storage settings.Storage) Place {
 // Shared reports whether other nodes may serve from the same log.
 func (p Place) Shared() bool { return p.Database != "" || p.Log != "" }
 
+func (p Place) mayHaveLog() bool { return p.Shared() || p.Dir.HasLog() }
+
 // place finds the data without needing the file's other secrets. A folder that
 // is named needs no file.
 func (s *shell) place() (Place, error) {
@@ -45,7 +47,7 @@ func (s *shell) place() (Place, error) {
 
 func (s *shell) recordedPlace() (Place, error) {
 	place, err := s.place()
-	if err == nil && !place.Shared() && !place.Dir.HasLog() {
+	if err == nil && !place.mayHaveLog() {
 		err = fmt.Errorf("nothing has been recorded in %s: no gateway has run on that data", place.Dir)
 	}
 	return place, err

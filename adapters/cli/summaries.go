@@ -77,10 +77,10 @@ func (s *shell) lastCommand() *cobra.Command {
 			}
 			var rows []lastRow
 			for actor, last := range seen {
-				rows = append(rows, lastRow{"caller", access.NameOf(actor), last.At.Format(event.TimeLayout), "", last.Position})
+				rows = append(rows, lastRow{"caller", access.NameOf(actor), event.Spell(last.At), "", last.Position})
 			}
 			for connector, last := range called {
-				rows = append(rows, lastRow{"connector", connector, last.At.Format(event.TimeLayout), last.Outcome, last.Position})
+				rows = append(rows, lastRow{"connector", connector, event.Spell(last.At), last.Outcome, last.Position})
 			}
 			slices.SortFunc(rows, func(a, b lastRow) int {
 				return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Position, b.Position))

@@ -39,7 +39,7 @@ func (s *shell) listTokensCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "Print the state of each agent's token", Args: cobra.NoArgs}
 	format := formatFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return s.administer(cmd, func(_ context.Context, admin Admin, config settings.Config) error {
+		return s.consult(cmd, func(_ context.Context, admin Admin, config settings.Config) error {
 			var rows []token.Listed
 			for _, slot := range admin.Tokens.Slots(config.Agents) {
 				rows = append(rows, slot.Listed())

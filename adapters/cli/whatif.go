@@ -59,10 +59,7 @@ var gainColumns = []report.Column[matrix.Row]{
 
 func (s *shell) checkAgainstHistory(cmd *cobra.Command, config settings.Config, since time.Time, format report.Format) error {
 	// Callers are matched by name, so no digest of the real key is needed.
-	proposed := access.Describe(config, keys.Derive(make([]byte, keys.Size)))
-	if !proposed.Open && len(proposed.People)+len(proposed.Providers) == 0 {
-		proposed.People, proposed.Maintainers = []access.Person{{Name: access.Owner}}, []string{access.Owner}
-	}
+	proposed := access.Describe(access.WithOwner(config, ""), keys.Derive(make([]byte, keys.Size)))
 	return s.withHistory(cmd, activity.Table{}, func(ctx context.Context, history History) error {
 		uses, now, err := audit.Source{History: history}.Usage(ctx, since)
 		if err != nil {

@@ -99,8 +99,8 @@ func (a API) put(w http.ResponseWriter, r *http.Request, request *commands.Reque
 	}
 	answer := contract.CredentialSaved{Saved: true, Credential: &contract.SavedCredential{}, Verification: &contract.Verification{}}
 	answer.Credential.Configured, answer.Credential.LastFour = true, credential.LastFour(secret)
-	answer.Credential.UpdatedAt = slot.State().UpdatedAt.UTC().Format(event.TimeLayout)
-	answer.Verification.Outcome, answer.Verification.ObservedAt = "unverified", time.Now().UTC().Format(event.TimeLayout)
+	answer.Credential.UpdatedAt = event.Spell(slot.State().UpdatedAt)
+	answer.Verification.Outcome, answer.Verification.ObservedAt = "unverified", event.Spell(time.Now())
 	if verify {
 		answer.Verification.Outcome = "ok"
 	}

@@ -126,8 +126,8 @@ func (l *Log) End(ctx context.Context) (event.Position, error) {
 	}
 }
 
-// Heads implements event.Log. It reads the end of each call stream ever begun,
-// so that one whose deletion was interrupted is still listed.
+// Heads implements event.Log. It reads the end of each call stream not yet
+// erased, so that one whose deletion was interrupted is still listed.
 func (l *Log) Heads(ctx context.Context) ([]event.StreamHead, error) {
 	if err := l.refresh(ctx); err != nil {
 		return nil, err
@@ -160,6 +160,9 @@ func (l *Log) Delete(ctx context.Context, stream string) error {
 	err := l.note(ctx, typeDeleted, stream)
 	if err == nil {
 		err = l.client.tombstone(ctx, l.nameOf(stream))
+	}
+	if err == nil {
+		err = l.note(ctx, typeErased, stream)
 	}
 	if err != nil {
 		return fmt.Errorf("delete %s: %w", stream, err)

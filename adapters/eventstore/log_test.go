@@ -134,6 +134,10 @@ func TestADeletedStreamStaysHiddenAndClosedThroughAScavenge(t *testing.T) {
 	if err := log.Append(t.Context(), logsuite.Events(calls, head, 1), event.Committed); !errors.Is(err, event.ErrConflict) {
 		t.Errorf("an append to it: %v", err)
 	}
+	server.Deny(log.nameOf(calls)) // so that to ask about it again is to fail
+	if heads, err := open(t, server.URL, "").Heads(t.Context()); err != nil || len(heads) != 1 {
+		t.Errorf("heads %v, error %v", heads, err)
+	}
 }
 
 func TestManySmallEventsMayPassTheLimitTogether(t *testing.T) {

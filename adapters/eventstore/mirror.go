@@ -2,8 +2,6 @@ package eventstore
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"sort"
 	"sync"
 
@@ -21,9 +19,19 @@ type mirror struct {
 	scanned esdb.Position
 	last    event.Position // of the last record taken
 	events  []*esdb.RecordedEvent
-	// calls has each call stream that was begun, and whether it has been deleted.
-	calls map[string]bool
+	// calls has each call stream that was begun, and how far it has come.
+	calls map[string]stage
 }
+
+type stage int
+
+const (
+	begun stage = iota + 1
+	deleted
+	erased
+)
+
+var stages = map[string]stage{typeBegun: begun, typeDeleted: deleted, typeErased: erased}
 
 // take is fed by the subscription and by refresh. Each goes on without a gap
 // from a position that has been scanned, so between them they keep the order.
@@ -39,8 +47,8 @@ func (l *Log) take(r *esdb.RecordedEvent) {
 	if stream, ours := l.streamOf(r); ours && event.StateStreams.Covers(stream) {
 		m.events, m.last = append(m.events, r), position
 		l.news.Advance(stream, position)
-	} else if r.StreamID == l.storeStream() && (r.EventType == typeBegun || r.EventType == typeDeleted) {
-		m.calls[string(r.Data)], m.last = m.calls[string(r.Data)] || r.EventType == typeDeleted, position
+	} else if reached := stages[r.EventType]; reached != 0 && r.StreamID == l.storeStream() {
+		m.calls[string(r.Data)], m.last = max(m.calls[string(r.Data)], reached), position
 	}
 }
 
@@ -97,11 +105,17 @@ func (m *mirror) after(position event.Position, limit int) []*esdb.RecordedEvent
 func (m *mirror) deleted(stream string) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.calls[stream]
+	return m.calls[stream] >= deleted
 }
 
-func (m *mirror) callStreams() []string {
+// callStreams returns those that the server may still have.
+func (m *mirror) callStreams() (streams []string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return slices.Collect(maps.Keys(m.calls))
+	for stream, reached := range m.calls {
+		if reached < erased {
+			streams = append(streams, stream)
+		}
+	}
+	return streams
 }

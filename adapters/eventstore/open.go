@@ -33,11 +33,13 @@ const (
 	connectTimeout = 10 * time.Second
 )
 
-// The events of the store's own stream. The last two hold a stream's name.
+// The events of the store's own stream. The last three hold a stream's name.
 const (
 	typeCreated = "connecta.log_created"
 	typeBegun   = "connecta.calls_begun"
 	typeDeleted = "connecta.calls_deleted"
+	// typeErased follows typeDeleted, once the server has deleted the stream.
+	typeErased = "connecta.calls_erased"
 )
 
 // Log is the event log in EventStoreDB.
@@ -98,7 +100,7 @@ func (l *Log) identify(ctx context.Context) error {
 		return fmt.Errorf("it has format version %d and this connecta reads up to %d: upgrade connecta", created.Format, format)
 	}
 	l.id, l.created = created.ID, positionOf(first[0].Position)
-	l.mirror.scanned, l.mirror.calls = first[0].Position, map[string]bool{}
+	l.mirror.scanned, l.mirror.calls = first[0].Position, map[string]stage{}
 	return nil
 }
 

@@ -59,7 +59,7 @@ func New(o Options) *Hatchery {
 
 // of returns the description of a configuration. The caller holds mu.
 func (h *Hatchery) of(config hatch.Config) *description {
-	at := slices.IndexFunc(h.descriptions, func(d *description) bool { return reflect.DeepEqual(d.config, config) })
+	at := slices.IndexFunc(h.descriptions, func(d *description) bool { return d.config.ID == config.ID && reflect.DeepEqual(d.config, config) })
 	if at < 0 {
 		at, h.descriptions = len(h.descriptions), append(h.descriptions, newDescription(h, config))
 	}

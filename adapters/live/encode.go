@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -108,26 +109,17 @@ func (c encoder) encode(ctx context.Context, events []event.Event, affords func(
 
 // entryOf has no frame for an event that concerns no page.
 func (c encoder) entryOf(ctx context.Context, e event.Event) (entry, error) {
-	data, err := rawjson.Parse(e.Data)
-	if err != nil {
-		return entry{}, err
-	}
-	server, err := c.serverOf(ctx, data)
-	if err != nil {
-		return entry{}, err
-	}
-	if row, isRow, err := activity.FromLog(e, server); isRow || err != nil {
+	row, isRow, err := activity.FromLog(e, func(named event.Revision) (activity.Server, error) { return c.serverOf(ctx, named) })
+	if isRow || err != nil {
 		return Frame{Type: Activity, Position: e.Position, Event: &row}.entry(), err
 	}
-	return stateEntry(e, data), nil
+	data, err := rawjson.Parse(e.Data)
+	return stateEntry(e, data), err
 }
 
 // serverOf takes a change of catalog, which names no deployment, to be of the present one.
-func (c encoder) serverOf(ctx context.Context, data rawjson.Value) (activity.Server, error) {
-	revision := c.views.Rules().Head.Revision
-	if named, ok := data.Get("deployment").Int(); ok {
-		revision = event.Revision(named)
-	}
+func (c encoder) serverOf(ctx context.Context, named event.Revision) (activity.Server, error) {
+	revision := cmp.Or(named, c.views.Rules().Head.Revision)
 	if server, known := c.servers[revision]; known || revision < 1 {
 		return server, nil
 	}

@@ -8,12 +8,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/connecta/connecta/commands"
 	"github.com/connecta/connecta/domain/rawjson"
 )
-
-// metaCacheTime is how long a client may keep what follows from the configuration alone.
-const metaCacheTime = time.Hour
 
 // ownMethod is one that we answer ourselves. The SDK at most judges its request.
 type ownMethod struct {
@@ -84,17 +80,17 @@ func (x *exchange) serveOwn(method *ownMethod, id []byte, params rawjson.Value) 
 func (x *exchange) appendCacheable(b, object []byte, lifetime time.Duration) []byte {
 	const closing = 512
 	b = append(slices.Grow(b, len(object)+closing), object[:len(object)-1]...)
-	b = strconv.AppendInt(append(b, `,"cacheScope":"private","ttlMs":`...), lifetime.Milliseconds(), 10)
-	return x.closeResult(b, "")
+	return x.closeCacheable(b, lifetime)
+}
+
+func (x *exchange) closeCacheable(b []byte, lifetime time.Duration) []byte {
+	return x.closeResult(strconv.AppendInt(append(b, `,"cacheScope":"private","ttlMs":`...), lifetime.Milliseconds(), 10), "")
 }
 
 func (x *exchange) appendTools(ctx context.Context, b []byte) ([]byte, *refusal) {
-	listing := commands.Listing{Tools: x.request.Surface().Tools, Lifetime: metaCacheTime}
-	if x.request.Endpoint.Native {
-		var err error
-		if listing, err = x.Discovery.ListNative(ctx, x.request); err != nil {
-			return nil, &refusal{status: http.StatusOK, Code: codeInternal, Message: err.Error()}
-		}
+	b, lifetime, err := x.Discovery.AppendTools(ctx, x.request, append(b, `{"tools":`...))
+	if err != nil {
+		return nil, &refusal{status: http.StatusOK, Code: codeInternal, Message: err.Error()}
 	}
-	return x.appendCacheable(b, rawjson.Marshal(map[string]any{"tools": listing.Tools}), listing.Lifetime), nil
+	return x.closeCacheable(b, lifetime), nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/connecta/connecta/commands"
 	"github.com/connecta/connecta/domain/call"
 	"github.com/connecta/connecta/domain/rawjson"
 )
@@ -149,7 +150,7 @@ func (x *sdkExchange) introduce(result mcp.Result) {
 	case *mcp.DiscoverResult:
 		if result != nil {
 			result.Instructions, result.Capabilities, result.Meta = face.Instructions, capabilities, mcp.Meta{metaServerInfo: self}
-			result.TTLMs, result.CacheScope = int(metaCacheTime.Milliseconds()), "private"
+			result.TTLMs, result.CacheScope = int(commands.MetaCacheTime.Milliseconds()), "private"
 		}
 	}
 }

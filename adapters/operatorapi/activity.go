@@ -155,7 +155,7 @@ func (d *Dashboard) serveCounts(w http.ResponseWriter, r *http.Request, request 
 	// In microseconds, since a Duration cannot span all that a caller can ask for.
 	span := max(q.Until.UnixMicro()-q.Since.UnixMicro(), 0)
 	counts := contract.ActivityCounts{
-		Since: spell(q.Since), Until: spell(q.Until), Earliest: spell(earliest), Position: q.Before - 1,
+		Since: event.Spell(q.Since), Until: event.Spell(q.Until), Earliest: event.Spell(earliest), Position: q.Before - 1,
 		BucketMs: (span-1)/int64(most)/1000 + 1,
 	}
 	if counts.BucketMs > maxBucket.Milliseconds() {
@@ -176,7 +176,7 @@ func (d *Dashboard) count(ctx context.Context, q activity.Query, counts *contrac
 		return err
 	}
 	for _, b := range buckets {
-		counts.Buckets = append(counts.Buckets, contract.Bucket{Start: spell(b.Start), Calls: b.Calls, Failed: b.Failures})
+		counts.Buckets = append(counts.Buckets, contract.Bucket{Start: event.Spell(b.Start), Calls: b.Calls, Failed: b.Failures})
 	}
 	total, err := activity.Totals(ctx, d.History.DB(), q)
 	counts.Calls, counts.Failed, counts.Tools, counts.CatalogChanges = total.Calls, total.Failures, int64(total.Tools), total.CatalogChanges

@@ -14,6 +14,7 @@ import (
 	"github.com/connecta/connecta/domain/access"
 	"github.com/connecta/connecta/domain/catalog"
 	"github.com/connecta/connecta/domain/credential"
+	"github.com/connecta/connecta/domain/event"
 )
 
 // storePatience bounds each read of a table, without which a page still has most of its use.
@@ -102,7 +103,7 @@ func (d *Dashboard) serveConnector(w http.ResponseWriter, r *http.Request, reque
 // addUnlogged adds what only the present can tell.
 func (s *scene) addUnlogged(shown *contract.Connector) {
 	if glance := s.request.Glance(shown.ID); !glance.ConfirmedAt.IsZero() {
-		shown.CatalogAccess = &contract.CatalogAccess{State: "stale", ObservedAt: spell(glance.ConfirmedAt)}
+		shown.CatalogAccess = &contract.CatalogAccess{State: "stale", ObservedAt: event.Spell(glance.ConfirmedAt)}
 		if glance.Fresh {
 			shown.CatalogAccess.State = "fresh"
 		}
@@ -136,7 +137,7 @@ func describeSlot(ctx context.Context, slot commands.Slot) *contract.Credential 
 	if !shown.Removable {
 		return shown
 	}
-	shown.UpdatedAt = spell(state.UpdatedAt)
+	shown.UpdatedAt = event.Spell(state.UpdatedAt)
 	switch value, err := slot.Open(ctx); {
 	case err == nil:
 		shown.Configured, shown.Testable, shown.LastFour = new(true), slot.Testable(), credential.LastFour(value)

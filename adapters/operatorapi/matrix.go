@@ -8,6 +8,7 @@ import (
 	"github.com/connecta/connecta/adapters/operatorapi/contract"
 	"github.com/connecta/connecta/domain/access"
 	"github.com/connecta/connecta/domain/credential"
+	"github.com/connecta/connecta/domain/event"
 	"github.com/connecta/connecta/domain/person"
 )
 
@@ -108,11 +109,11 @@ func (s *scene) runsAs(c *access.Connector, endpoint *access.Endpoint, people au
 	a, runs := s.accountOf(c, credential.Shared), contract.RunsShared{Kind: "shared", Source: contract.InConfiguration}
 	switch {
 	case a.usable && a.credential.Kind == credential.Secret:
-		runs.Source, runs.SavedAt = contract.InVault, new(spell(a.credential.UpdatedAt))
+		runs.Source, runs.SavedAt = contract.InVault, new(event.Spell(a.credential.UpdatedAt))
 	case c.Auth == "credential", a.health(c).problem == contract.OAuthRequired:
 		runs.Source = contract.Missing
 	case a.usable:
-		runs.Source, runs.SavedAt = contract.Granted, new(spell(a.credential.UpdatedAt))
+		runs.Source, runs.SavedAt = contract.Granted, new(event.Spell(a.credential.UpdatedAt))
 	case c.Auth == "" && len(c.Headers)+len(c.Variables) == 0:
 		runs.Source = contract.Unauthenticated
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/connecta/connecta/adapters/web"
 	"github.com/connecta/connecta/commands"
 	"github.com/connecta/connecta/domain/access"
+	"github.com/connecta/connecta/domain/event"
 	"github.com/connecta/connecta/domain/grant"
 	"github.com/connecta/connecta/domain/rawjson"
 )
@@ -38,7 +39,7 @@ func (d *Dashboard) serveContract(w http.ResponseWriter, r *http.Request, reques
 
 func (s *scene) addOverview(answer *contract.Contract, schemas bool) {
 	if !s.present() {
-		answer.At = new(spell(s.at))
+		answer.At = new(event.Spell(s.at))
 	}
 	answer.Config = s.config()
 	answer.ConfigSources = new(s.sources(answer.Config))

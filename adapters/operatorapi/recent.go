@@ -5,6 +5,7 @@ import (
 
 	"github.com/connecta/connecta/adapters/operatorapi/contract"
 	"github.com/connecta/connecta/domain/access"
+	"github.com/connecta/connecta/domain/event"
 	"github.com/connecta/connecta/projections/activity"
 )
 
@@ -47,7 +48,7 @@ func (s *scene) addLastCalls(ctx context.Context, q activity.Query, found *recen
 	}
 	calls, err := activity.LastCalls(ctx, s.History.DB(), q)
 	for id, last := range calls {
-		found.calls[id] = contract.LastCall{At: spell(last.At), Outcome: last.Outcome}
+		found.calls[id] = contract.LastCall{At: event.Spell(last.At), Outcome: last.Outcome}
 	}
 	return err
 }
@@ -59,7 +60,7 @@ func (s *scene) addLastSeen(ctx context.Context, q activity.Query, found *recent
 	seen, err := activity.LastSeen(ctx, s.History.DB(), q)
 	for actor, last := range seen {
 		if actor.Kind == access.AgentKind {
-			found.seen[actor.ID] = spell(last.At)
+			found.seen[actor.ID] = event.Spell(last.At)
 		}
 	}
 	return err

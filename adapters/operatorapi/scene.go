@@ -9,7 +9,6 @@ import (
 	"github.com/connecta/connecta/adapters/operatorapi/contract"
 	"github.com/connecta/connecta/commands"
 	"github.com/connecta/connecta/domain/access"
-	"github.com/connecta/connecta/domain/event"
 	"github.com/connecta/connecta/domain/settings"
 )
 
@@ -74,8 +73,6 @@ func (s *scene) present() bool { return s.at.IsZero() }
 
 // changes reports whether the caller could use the routes that change things.
 func (s *scene) changes() bool { return s.present() && s.request.Caller.Interactive }
-
-func spell(at time.Time) string { return at.UTC().Format(event.TimeLayout) }
 
 // orNull is nil for the zero value.
 func orNull[T comparable](value T) *T {

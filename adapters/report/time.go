@@ -12,6 +12,9 @@ var ageUnits = map[string]time.Duration{"d": 24 * time.Hour, "w": 7 * 24 * time.
 func ParseTime(text string, now time.Time) (time.Time, error) {
 	for _, layout := range []string{time.RFC3339, time.DateOnly} {
 		if at, err := time.Parse(layout, text); err == nil {
+			if at.IsZero() { // which callers take for no time at all
+				at = at.Add(time.Nanosecond)
+			}
 			return at, nil
 		}
 	}

@@ -17,12 +17,12 @@ const supersededAdvice = "a later configuration has superseded this file: update
 // A node that starts with a superseded one serves under the later instead.
 func (g *gateway) Apply(ctx context.Context, config settings.Config) error {
 	running, _ := g.Deployment.InForce()
-	if !config.Open && len(config.People)+len(config.Providers) == 0 {
+	if access.NeedsOwner(config) {
 		token, err := g.ownerToken(ctx, running != nil)
 		if err != nil {
 			return err
 		}
-		config.People, config.Maintainers = []settings.Person{{Name: access.Owner, Token: token}}, []string{access.Owner}
+		config = access.WithOwner(config, token)
 	}
 	g.concealFiles(config)
 	switch superseded, err := g.Deployment.Superseded(ctx, config); {

@@ -73,7 +73,10 @@ func (c *core) open(ctx context.Context, vaultKey []byte, serving bool) (err err
 // openAdmin opens a data folder for a command that changes it, served or not.
 func openAdmin(ctx context.Context, config settings.Config) (cli.Admin, func() error, error) {
 	c := &core{place: cli.PlaceOf(config), logger: slog.New(slog.DiscardHandler)}
-	err := c.place.Dir.Create()
+	var err error
+	if c.place.Database == "" || config.VaultKey == nil { // otherwise nothing is kept in the folder
+		err = c.place.Dir.Create()
+	}
 	if err == nil {
 		err = c.open(ctx, config.VaultKey, false)
 	}

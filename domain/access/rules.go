@@ -7,10 +7,24 @@ import (
 	"github.com/connecta/connecta/domain/catalog"
 	"github.com/connecta/connecta/domain/credential"
 	"github.com/connecta/connecta/domain/event"
+	"github.com/connecta/connecta/domain/settings"
 )
 
 // Owner is the one person of a deployment that configures no sign-in.
 const Owner = "owner"
+
+// NeedsOwner reports whether a configuration has no sign-in, and is not open.
+func NeedsOwner(config settings.Config) bool {
+	return !config.Open && len(config.People)+len(config.Providers) == 0
+}
+
+// WithOwner gives a configuration its owner, if it needs one.
+func WithOwner(config settings.Config, token string) settings.Config {
+	if NeedsOwner(config) {
+		config.People, config.Maintainers = []settings.Person{{Name: Owner, Token: token}}, []string{Owner}
+	}
+	return config
+}
 
 // Rules is one deployment, arranged for admitting requests. It is immutable.
 type Rules struct {

@@ -20,6 +20,9 @@ type Revision int64
 // TimeLayout is the one spelling of an event's time: UTC, to the microsecond.
 const TimeLayout = "2006-01-02T15:04:05.000000Z"
 
+// Spell writes a time in TimeLayout.
+func Spell(at time.Time) string { return at.UTC().Format(TimeLayout) }
+
 // Storable replaces what SQL text cannot hold, NUL and bad UTF-8, with U+FFFD.
 func Storable(text string) string {
 	if utf8.ValidString(text) && strings.IndexByte(text, 0) < 0 {

@@ -13,18 +13,15 @@ import (
 )
 
 // Tool is one of a hatch's four.
-type Tool string
+type Tool = settings.HatchTool
 
 // The tools.
 const (
-	Search  Tool = "search"
-	Details Tool = "details"
-	Read    Tool = "read"
-	Write   Tool = "write"
+	Search  = settings.HatchSearch
+	Details = settings.HatchDetails
+	Read    = settings.HatchRead
+	Write   = settings.HatchWrite
 )
-
-// Name is the tool's name under a connector's rules.
-func (t Tool) Name(rules *settings.Hatch) string { return rules.Prefix + "_api_" + string(t) }
 
 func (a *API) toolName(t Tool) string { return t.Name(a.rules) }
 

@@ -37,8 +37,8 @@ func (a *API) ToolNames() []string {
 		names = append(names, tool.Name)
 	}
 	if a.Hatch != nil {
-		for _, suffix := range []string{"_api_search", "_api_details", "_api_read", "_api_write"} {
-			names = append(names, a.Hatch.Prefix+suffix)
+		for _, tool := range []HatchTool{HatchSearch, HatchDetails, HatchRead, HatchWrite} {
+			names = append(names, tool.Name(a.Hatch))
 		}
 	}
 	return names
@@ -46,11 +46,7 @@ func (a *API) ToolNames() []string {
 
 // SendsNothing reports whether a tool answers from the description alone. It is false for nil.
 func (a *API) SendsNothing(tool string) bool {
-	if a == nil || a.Hatch == nil {
-		return false
-	}
-	suffix, ours := strings.CutPrefix(tool, a.Hatch.Prefix)
-	return ours && (suffix == "_api_search" || suffix == "_api_details")
+	return a != nil && a.Hatch != nil && (tool == HatchSearch.Name(a.Hatch) || tool == HatchDetails.Name(a.Hatch))
 }
 
 // SkipsSchema reports whether a tool's arguments go unchecked. It is false for nil.

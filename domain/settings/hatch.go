@@ -74,3 +74,17 @@ type Paging struct {
 	More  string `yaml:"more"`
 	Total string `yaml:"total"`
 }
+
+// HatchTool is one of a hatch's four tools.
+type HatchTool string
+
+// The tools of a hatch.
+const (
+	HatchSearch  HatchTool = "search"
+	HatchDetails HatchTool = "details"
+	HatchRead    HatchTool = "read"
+	HatchWrite   HatchTool = "write"
+)
+
+// Name is the tool's name under a connector's rules.
+func (t HatchTool) Name(rules *Hatch) string { return rules.Prefix + "_api_" + string(t) }

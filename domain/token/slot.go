@@ -147,7 +147,7 @@ func (s Slot) Listed() Listed {
 		if at.IsZero() {
 			return ""
 		}
-		return at.UTC().Format(event.TimeLayout)
+		return event.Spell(at)
 	}
 	return Listed{s.Agent, s.State, spell(s.IssuedAt), spell(s.RevokedAt), s.Revision()}
 }

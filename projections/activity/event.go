@@ -57,12 +57,17 @@ type Drift struct {
 type Server struct{ Name, Version string }
 
 // FromLog returns the row that List gives for an event, or false if it gives none.
-func FromLog(e event.Event, server Server) (Event, bool, error) {
+// ServerOf is given the deployment that the event names, or zero.
+func FromLog(e event.Event, serverOf func(deployment event.Revision) (Server, error)) (Event, bool, error) {
 	r, ok, err := recordOf(&e, 0)
 	if err != nil || !ok || r.kind == intent {
 		return Event{}, false, err
 	}
 	p, o, err := r.split()
+	if err != nil {
+		return Event{}, false, err
+	}
+	server, err := serverOf(event.Revision(p.deployment))
 	if err != nil {
 		return Event{}, false, err
 	}
@@ -90,7 +95,7 @@ type joined struct {
 	Detail, ServerName, ServerVersion string
 }
 
-func spell(micros int64) string { return time.UnixMicro(micros).UTC().Format(event.TimeLayout) }
+func spell(micros int64) string { return event.Spell(time.UnixMicro(micros)) }
 
 func (r joined) event() (Event, error) {
 	// The other kinds have some of a call's fields, and some of their own.

@@ -181,7 +181,7 @@ func TestAWriteWithNoEndIsPendingUntilItsDeadline(t *testing.T) {
 			s.Check(h.CatchUp(s.Context(), activity.Table{}, nil))
 			all := must(activity.Writes(s.Context(), h.DB(), activity.WriteQuery{Now: now}))
 			unknown := must(activity.Writes(s.Context(), h.DB(), activity.WriteQuery{Now: now, Unknown: true}))
-			if len(all) != 1 || all[0].Outcome != outcome || (len(unknown) == 1) != (outcome == "unknown") {
+			if len(all) != 1 || all[0].Outcome != outcome || all[0].Unended != (outcome == "pending" || outcome == "unknown") || (len(unknown) == 1) != (outcome == "unknown") {
 				s.Errorf("the writes are %+v, and the unknown %+v; want %s", all, unknown, outcome)
 			}
 		}

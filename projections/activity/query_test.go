@@ -33,7 +33,7 @@ func readNaively(s *viewtest.Store) naive {
 	n := naive{times: map[event.Position]time.Time{}, deadlines: map[string]time.Time{}, outcomes: map[string]string{}}
 	for _, e := range must(s.Log.ReadAll(s.Context(), event.AllStreams, 0, 1<<20)) {
 		n.times[e.Position] = e.Time
-		row, shown, err := activity.FromLog(e, activity.Server{})
+		row, shown, err := activity.FromLog(e, func(event.Revision) (activity.Server, error) { return activity.Server{}, nil })
 		if s.Check(err); shown {
 			n.rows, n.outcomes[row.CallID] = append(n.rows, row), row.WriteOutcome
 		} else if e.Type == call.TypeWriteDispatched {

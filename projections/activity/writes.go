@@ -24,6 +24,8 @@ type Write struct {
 	Address    string         `json:"address"`
 	// Outcome is WritePending or a call.WriteOutcome.
 	Outcome string `json:"outcome"`
+	// Unended marks a write with no recorded end, which has no row in activity.
+	Unended bool `json:"unended,omitzero"`
 }
 
 type writeRow struct {
@@ -60,13 +62,14 @@ func Writes(ctx context.Context, db bun.IDB, q WriteQuery) ([]Write, error) {
 	})
 	writes := make([]Write, len(rows))
 	for i, r := range rows {
-		if r.Outcome == "" && r.Deadline > now {
+		unended := r.Outcome == ""
+		if unended && r.Deadline > now {
 			r.Outcome = WritePending
-		} else if r.Outcome == "" {
+		} else if unended {
 			r.Outcome = string(call.WriteUnknown)
 		}
 		address := target{ConnectorID: r.ConnectorID, ToolName: r.ToolName}.address()
-		writes[i] = Write{event.Position(r.Position), r.CallID, r.RequestID, spell(r.OccurredAt), r.actor(), r.Pool, address, r.Outcome}
+		writes[i] = Write{event.Position(r.Position), r.CallID, r.RequestID, spell(r.OccurredAt), r.actor(), r.Pool, address, r.Outcome, unended}
 	}
 	return writes, err
 }

@@ -139,7 +139,7 @@ func heldSteps(review catalog.Review, pins *catalog.Pins, h *toolHistory) (steps
 func (d Drift) describe(connector string, s step, definitions map[string][]byte) Change {
 	c := Change{
 		Address: call.AddressOf(connector, s.name), Connector: connector, Tool: s.name,
-		Change: s.kind, Held: s.held, OccurredAt: s.at.UTC().Format(event.TimeLayout),
+		Change: s.kind, Held: s.held, OccurredAt: event.Spell(s.at),
 	}
 	version := func(entry *catalog.Entry) (*Version, []byte) {
 		if entry == nil {

@@ -125,7 +125,7 @@ func replay(before, after *scenario, use activity.Use, tool *catalog.Tool) (loss
 		}
 	}
 	loss.Caller, loss.Address = access.NameOf(use.Actor), string(call.AddressOf(use.Connector, use.Tool))
-	loss.Calls, loss.LastAt = use.Calls, use.Last.UTC().Format(event.TimeLayout)
+	loss.Calls, loss.LastAt = use.Calls, event.Spell(use.Last)
 	return loss, refused
 }
 

@@ -24,7 +24,7 @@ type Health struct {
 func Of(s catalog.State) Health {
 	return Health{
 		s.Key.Connector, s.Key.Partition, status(s), s.ErrorCode, s.Fence, s.Generation,
-		len(s.Tools.All()), len(s.Unusable), s.ChangedAt.UTC().Format(event.TimeLayout),
+		len(s.Tools.All()), len(s.Unusable), event.Spell(s.ChangedAt),
 	}
 }
 

@@ -860,6 +860,8 @@ export interface AuditWrite {
   address: string;
   /** outcome is WritePending or a call.WriteOutcome. */
   outcome: "pending" | WriteOutcome;
+  /** unended marks a write with no recorded end, which has no row in activity. */
+  unended?: boolean;
 }
 
 export interface AuditUnusedPage {

@@ -37,15 +37,20 @@ const columns = [
   {
     title: "Request",
     narrow: "order-5 col-span-2",
-    cell: ({ requestId }: AuditWrite) => (
-      <Link
-        to="/activity"
-        search={{ requestId }}
-        className="font-mono text-xs text-muted underline decoration-line-strong underline-offset-2 hover:text-accent"
-      >
-        {requestId}
-      </Link>
-    ),
+    cell: ({ requestId, unended }: AuditWrite) =>
+      unended ? (
+        <span className="text-xs text-muted">
+          <span className="font-mono">{requestId}</span> (no end recorded)
+        </span>
+      ) : (
+        <Link
+          to="/activity"
+          search={{ requestId }}
+          className="font-mono text-xs text-muted underline decoration-line-strong underline-offset-2 hover:text-accent"
+        >
+          {requestId}
+        </Link>
+      ),
   },
 ];
 

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	_ "modernc.org/sqlite"
@@ -93,4 +94,20 @@ func TestDeletingTheViewsLosesNothing(t *testing.T) {
 			t.Errorf("history was:\n%s\nand is:\n%s", want, history())
 		}
 	}
+}
+
+func TestACommandThatOnlyReadsMakesNoDataFolder(t *testing.T) {
+	t.Parallel()
+	g := rig.New(t, "agents: [bot]\nconnectors:\n  remote: {command: never-started}\npools:\n  bots: {tools: [remote], members: ['agent:bot']}\n")
+	g.Data = filepath.Join(t.TempDir(), "missing")
+	for _, line := range []string{
+		"catalog diff remote", "catalog approve remote 00", "token list", "check", "check --against-history", "doctor", "activity",
+		"audit matrix", "audit catalog", "log export", "log seal", "log verify", "projections status",
+	} {
+		rig.Run(t, g.Command(strings.Fields(line)...))
+		if _, err := os.Stat(g.Data); err == nil {
+			t.Fatalf("%s made the folder", line)
+		}
+	}
+	g.Rows("token", "list")[0].Want("name", `"bot"`, "state", `"none"`)
 }

@@ -184,7 +184,9 @@ func TestABadFileChangesNothingAndIsExplained(t *testing.T) {
 		wantFailure(t, empty, want, "log", "verify", save(t, content))
 		wantFailure(t, empty, want, "log", "import", save(t, content))
 	}
-	if stored := empty.Run("log", "export"); stored != "" {
+	if empty.Database == "" {
+		wantFailure(t, empty, "nothing has been recorded", "log", "export")
+	} else if stored := empty.Run("log", "export"); stored != "" {
 		t.Errorf("a refused import stored %s", stored)
 	}
 	for content, want := range map[string]string{"\n": "the file is empty", export: "no line of a seal", seal + seal: "sealed twice"} {
