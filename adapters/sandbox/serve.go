@@ -45,7 +45,7 @@ func RunIfWorker() {
 func serve(options Options) error {
 	prepareRuntime(options.MemoryBytes)
 	dog := startWatchdog(options)
-	in, out := wire.NewReader(os.Stdin), wire.NewWriter(os.Stdout)
+	in, out := wire.NewReader(confine.Input()), wire.NewWriter(os.Stdout)
 	if err := out.Send(wire.Message{Kind: wire.Ready, Body: []byte(confine.Self(options.MemoryBytes))}); err != nil {
 		return err
 	}

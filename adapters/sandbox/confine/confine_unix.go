@@ -13,6 +13,15 @@ import (
 // parent changes.
 func Adopt(*os.Process, int64) (release func(), err error) { return func() {}, nil }
 
+// Input returns the standard input, to be waited for by the poller. A read that
+// blocks makes the runtime hand its only processor to another thread each time.
+func Input() *os.File {
+	if unix.SetNonblock(unix.Stdin, true) != nil {
+		return os.Stdin
+	}
+	return os.NewFile(uintptr(unix.Stdin), os.Stdin.Name())
+}
+
 // CPU is the processor time that this process has used.
 func CPU() time.Duration {
 	var usage unix.Rusage

@@ -52,6 +52,9 @@ func assign(job windows.Handle, worker *os.Process) error {
 // Self names what is in force. Adopt has set it before any program arrives.
 func Self(int64) string { return "Job Object" }
 
+// Input returns the standard input.
+func Input() *os.File { return os.Stdin }
+
 // CPU is the processor time that this process has used.
 func CPU() time.Duration {
 	var created, exited, kernel, user windows.Filetime

@@ -107,7 +107,7 @@ func (r *run) deliver(m wire.Message) error {
 	settle := request.resolve
 	var value goja.Value
 	if thrown := r.vm.Try(func() {
-		value = r.codec.Decode(string(m.Body))
+		value = r.codec.Decode(m.Body)
 		object, isObject := value.(*goja.Object)
 		switch {
 		case failed:

@@ -14,6 +14,8 @@ import (
 
 	"github.com/dop251/goja"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/connecta/connecta/domain/rawjson"
 )
 
 // Func is a JavaScript function as Go calls or provides it. It throws by panicking.
@@ -22,22 +24,23 @@ type Func = func(goja.FunctionCall) goja.Value
 // Codec converts values for one runtime. It holds the built-ins that it needs
 // from before the program ran, so that replacing them changes nothing.
 type Codec struct {
-	vm                             *goja.Runtime
-	proxy                          goja.Value
-	reflectGet, stringify, rawJSON Func
-	getTrap                        goja.Value
+	vm                            *goja.Runtime
+	proxy                         goja.Value
+	inherited, stringify, rawJSON Func
+	getTrap                       goja.Value
 }
 
 // New returns the codec of a fresh runtime, and makes the runtime's JSON.parse
 // and JSON.stringify keep big integers.
 func New(vm *goja.Runtime) *Codec {
 	json := vm.Get("JSON").ToObject(vm)
+	inherited, _ := vm.RunProgram(readInherited()) // it only makes a function
 	c := &Codec{
-		vm:         vm,
-		proxy:      vm.Get("Proxy"),
-		reflectGet: AsFunc(vm.Get("Reflect").ToObject(vm).Get("get")),
-		stringify:  AsFunc(json.Get("stringify")),
-		rawJSON:    AsFunc(json.Get("rawJSON")),
+		inherited: AsFunc(inherited),
+		vm:        vm,
+		proxy:     vm.Get("Proxy"),
+		stringify: AsFunc(json.Get("stringify")),
+		rawJSON:   AsFunc(json.Get("rawJSON")),
 	}
 	SetMethod(vm, json, "parse", c.jsonParse)
 	SetMethod(vm, json, "stringify", c.jsonStringify)
@@ -95,7 +98,7 @@ func Throw(vm *goja.Runtime, class, format string, args ...any) {
 }
 
 // Decode returns the value of valid JSON.
-func (c *Codec) Decode(json string) goja.Value { return c.index(json).value(0) }
+func (c *Codec) Decode(json []byte) goja.Value { return c.index(string(json)).value(0) }
 
 // Own returns an object's own enumerable member, or nil. Unlike Get, it finds
 // nothing that a program has put on a prototype.
@@ -111,10 +114,10 @@ func (c *Codec) jsonParse(call goja.FunctionCall) goja.Value {
 	if strings.HasPrefix(text, "[object ") {
 		Throw(c.vm, "SyntaxError", "JSON.parse was given an object, not text. A call's data is already parsed.")
 	}
-	if err := validate(text); err != nil {
-		Throw(c.vm, "SyntaxError", "%v", err)
+	if !rawjson.Valid([]byte(text)) {
+		Throw(c.vm, "SyntaxError", "%v", explain(text))
 	}
-	value := c.Decode(text)
+	value := c.index(text).value(0)
 	reviver := AsFunc(call.Argument(1))
 	if reviver == nil {
 		return value
@@ -124,12 +127,8 @@ func (c *Codec) jsonParse(call goja.FunctionCall) goja.Value {
 	return c.revive(reviver, root, "")
 }
 
-func validate(text string) error {
-	lenient := []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
-	if jsontext.Value(text).IsValid(lenient...) {
-		return nil
-	}
-	decoder := jsontext.NewDecoder(strings.NewReader(text), lenient...)
+func explain(text string) error {
+	decoder := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	var syntax *jsontext.SyntacticError
 	switch err := decoder.SkipValue(); {
 	case errors.As(err, &syntax):

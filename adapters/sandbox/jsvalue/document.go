@@ -65,9 +65,14 @@ func afterString(text string, i int) int {
 	return i + 1
 }
 
+func (d *document) isContainer(n int32) bool {
+	first := d.text[d.nodes[n].start]
+	return first == '{' || first == '['
+}
+
 // after returns the node that follows n and everything inside it.
 func (d *document) after(n int32) int32 {
-	if first := d.text[d.nodes[n].start]; first == '{' || first == '[' {
+	if d.isContainer(n) {
 		return d.nodes[n].end
 	}
 	return n + 1
@@ -96,7 +101,11 @@ func (d *document) value(n int32) goja.Value {
 }
 
 func (d *document) array(n int32) goja.Value {
-	var items []any
+	count := 0
+	for item := n + 1; item < d.nodes[n].end; item = d.after(item) {
+		count++
+	}
+	items := make([]any, 0, count)
 	for item := n + 1; item < d.nodes[n].end; item = d.after(item) {
 		items = append(items, d.value(item))
 	}
@@ -107,7 +116,7 @@ func (d *document) array(n int32) goja.Value {
 const maxSafeInteger = 1<<53 - 1
 
 func (d *document) number(literal string) goja.Value {
-	if strings.ContainsAny(literal, ".eE") || literal == "-0" {
+	if strings.ContainsFunc(literal, func(r rune) bool { return r == '.' || r > '9' }) || literal == "-0" {
 		// Out of range gives an infinity or zero, as JavaScript wants.
 		f, _ := strconv.ParseFloat(literal, 64)
 		return d.vm.ToValue(f)

@@ -2,6 +2,7 @@ package jsvalue
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/dop251/goja"
 )
@@ -92,10 +93,17 @@ func (o *lazyObject) member(name string) goja.Value {
 	}
 	value := o.find(found)
 	if value == nil {
-		value = d.value(found)
-		o.built = append(o.built, builtValue{found, value})
+		if value = d.value(found); !d.isTrivial(found) {
+			o.built = append(o.built, builtValue{found, value})
+		}
 	}
 	return value
+}
+
+// isTrivial reports a value that has no identity, and costs less to build than to keep.
+func (d *document) isTrivial(n int32) bool {
+	const short = 32
+	return !d.isContainer(n) && d.nodes[n].end-d.nodes[n].start <= short
 }
 
 func (d *document) keyIs(key int32, name string) bool {
@@ -114,8 +122,14 @@ func (c *Codec) get(call goja.FunctionCall) goja.Value {
 			return value
 		}
 	}
-	return c.reflectGet(call)
+	return c.inherited(goja.FunctionCall{This: call.Argument(2), Arguments: call.Arguments[1:2]})
 }
+
+// readInherited makes a Reflect.get on Object.prototype, for a fraction of what
+// it costs each run to build Reflect.
+var readInherited = sync.OnceValue(func() *goja.Program {
+	return goja.MustCompile("", "({ read(key) { return super[key] } }).read", true)
+})
 
 // Get looks up a trap. It never returns nil, which would send the engine on to
 // Object.prototype, where a program could have put one.
