@@ -23,6 +23,9 @@ func (v *Vault) Keep(ctx context.Context, actor event.Actor, c *settings.Connect
 
 // BindUnbound binds each secret that was saved before args counted to those that its child has now.
 func (v *Vault) BindUnbound(ctx context.Context, connectors []settings.Connector) error {
+	if err := v.store.Views.Freshen(ctx, 0); err != nil {
+		return err
+	}
 	for i := range connectors {
 		if _, err := v.bind(ctx, event.System, &connectors[i], func(state credential.State) bool { return state.Arguments == "" }); err != nil {
 			return err

@@ -213,9 +213,9 @@ func TestEachFaultOfAnAPIIsOneProblem(t *testing.T) {
 func TestWarningsOfAnAPI(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]string{
-		tool(aRead + ", method: DELETE, path: /t"):                                   "makes a DELETE request a read",
-		strings.Replace(api("auth: {type: credential}"), "https:", "http:", 1):       "is plain HTTP",
-		api("") + "\npools: {p: {tools: [a], members: [owner], owner: a@b.example}}": "only agents act as a pool's owner",
+		tool(aRead + ", method: DELETE, path: /t"):                                                  "makes a DELETE request a read",
+		strings.Replace(api("auth: {type: credential}, requireHttps: false"), "https:", "http:", 1): "is plain HTTP",
+		api("") + "\npools: {p: {tools: [a], members: [owner], owner: a@b.example}}":                "only agents act as a pool's owner",
 		api("auth: {"+robot+", subject: {owner: a@b.example}}") +
 			"\nagents: [ci]\npools: {p: {tools: [a], members: ['agent:ci']}}": "do not see it until the pool has an owner",
 	} {

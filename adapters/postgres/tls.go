@@ -1,6 +1,8 @@
 package postgres
 
 import (
+	"crypto/tls"
+	"errors"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -37,5 +39,7 @@ func verifiedByDefault(address string) (verified string, added bool) {
 	return strings.TrimSuffix(address, "&") + "&sslmode=verify-full", true
 }
 
-// isTLSFailure goes by the text, since the driver has no type for a server that refuses TLS.
-func isTLSFailure(err error) bool { return strings.Contains(err.Error(), "tls error") }
+// isTLSFailure also goes by the text, since the driver has no type for a server that refuses TLS.
+func isTLSFailure(err error) bool {
+	return errors.As(err, new(*tls.CertificateVerificationError)) || strings.Contains(err.Error(), "tls error")
+}

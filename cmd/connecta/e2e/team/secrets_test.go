@@ -63,7 +63,7 @@ func TestNoSecretIsLeftAnywhere(t *testing.T) {
 	}
 	for place, proof := range map[string]string{
 		liveLog + " before shutdown": "credential.saved", log + " after shutdown": "credential.saved",
-		vault + " before shutdown": "my_account", "connecta activity": "carol@example.com", "the process's output": "not_pool_member",
+		vault + " while every secret is in use": "my_account", "connecta activity": "carol@example.com", "the process's output": "not_pool_member",
 		"the live feed": "my_key.reflect", "connecta log export": "credential.saved",
 		"the metrics": `connector="my_key"`, "the spans": "call my_key.reflect", "the debug lines": "tool=reflect",
 	} {
