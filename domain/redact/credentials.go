@@ -221,6 +221,7 @@ func (c *collector) secret(name, value string) {
 		}
 	case parts != nil:
 		c.token(parts[1], parts[2])
+	case strings.EqualFold(value, "bearer"): // its token's variable is empty
 	default:
 		c.add(value)
 	}

@@ -83,3 +83,10 @@ func wantValues(t *testing.T, name string, want, got []string) {
 		t.Errorf("%s (-want +got):\n%s", name, diff)
 	}
 }
+
+func TestASchemeWithoutItsTokenIsNoShortSecret(t *testing.T) {
+	remote := &settings.Remote{URL: "https://crm.example/mcp", AuthHeaders: map[string]string{"Authorization": "Bearer "}}
+	if redact.OfConnector(settings.Connector{Remote: remote}, nil).Short() {
+		t.Error("the word Bearer was taken for a credential")
+	}
+}
