@@ -29,7 +29,8 @@ func operatorCases() (cases []benchCase) {
 		get := operation{method: http.MethodGet, name: route.path, want: []string{route.want}}
 		cases = append(cases, series("route-"+route.name, "`"+route.path+"`", func(times int) benchCase {
 			size := map[int]traffic.Deployment{1: traffic.Usual, 10: traffic.Large}[times]
-			return benchCase{callers: 2, setup: deploymentSetup(size, route.reader), ours: just(get)}
+			// The modern era has no handshake, for which an auditor has no endpoint.
+			return benchCase{callers: 2, era: modern, setup: deploymentSetup(size, route.reader), ours: just(get)}
 		}, size{"usual", 1}, size{"large", 10})...)
 	}
 	return cases
