@@ -159,6 +159,9 @@ func (h *History) statusOf(ctx context.Context, table Table, b build) (Status, e
 		return s, err
 	} else if len(lacking) > 0 {
 		s.State, s.LagMs = "behind", max(time.Since(lacking[0].Time).Milliseconds(), 0)
+		if failure := h.runner.feeds[s.Name].failure.Load(); failure != nil && b.State == live {
+			s.Error = *failure
+		}
 	}
 	if b.State == building {
 		s.State = "rebuilding"

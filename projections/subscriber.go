@@ -68,6 +68,8 @@ type feed struct {
 	position atomic.Int64
 	// overdue says that a reader has given up on it since then.
 	overdue atomic.Bool
+	// failure is why following has stopped, which the view's own database may be unable to keep.
+	failure atomic.Pointer[string]
 
 	turn    chan struct{} // held by whoever is feeding; it guards the rest
 	placed  bool          // position is the view's own
@@ -94,9 +96,11 @@ func (f *feed) follow(ctx context.Context) {
 			f.logger.Info("a view has resumed")
 		}
 		if failing = err != nil; failing {
+			f.failure.Store(new(err.Error()))
 			pause(ctx, retryPause)
 			continue
 		}
+		f.failure.Store(nil)
 		if paced, ok := f.view.(Paced); ok {
 			pause(ctx, paced.Pace())
 		} else if f.view.Scope() == event.AllStreams {
