@@ -4,6 +4,8 @@ import (
 	"os"
 	"regexp"
 	"testing"
+
+	"github.com/connecta/connecta/fixtures/mutate"
 )
 
 // readsFiles keeps made-up paths from being opened.
@@ -12,7 +14,7 @@ var readsFiles = regexp.MustCompile(`\{file:|envFile`)
 // Any text gives a tree or a problem, and no tree upsets the checks.
 func FuzzParse(f *testing.F) {
 	for _, path := range []string{"testdata/full.yaml", sample("codex/.codex/config.toml"), sample("vscode/.vscode/mcp.json")} {
-		f.Add(readsFiles.ReplaceAll(must(os.ReadFile(path)), []byte("x")))
+		mutate.Add(f, readsFiles.ReplaceAll(must(os.ReadFile(path)), []byte("x")))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		if readsFiles.Match(text) {

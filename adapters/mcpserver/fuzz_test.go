@@ -7,18 +7,19 @@ import (
 	"testing"
 
 	"github.com/connecta/connecta/domain/rawjson"
+	"github.com/connecta/connecta/fixtures/mutate"
 )
 
 // FuzzTheThinHandlerTakesOnlyWhatTheSDKAccepts holds the two equal, since a request
 // that the SDK accepts goes on to the thin handler too.
 func FuzzTheThinHandlerTakesOnlyWhatTheSDKAccepts(f *testing.F) {
 	for _, modern := range []bool{false, true} {
-		f.Add(modern, `"arguments":{"id":9007199254740993}`, `"progressToken":7`, `"name":"c","version":"1"`, `"elicitation":{"url":{}}`)
-		f.Add(modern, `"requestState":"s","inputResponses":{}`, `"x":[1]`, `"icons":[{"src":"a"}]`, `"roots":{"listChanged":true}`)
-		f.Add(modern, `"arguments":[]`, `"io.modelcontextprotocol/logLevel":"debug"`, `"title":7`, `"extensions":{"a":{}},"sampling":{}`)
-		f.Add(modern, `"arguments":{}`, `"x":1`, `"icons":[7]`, `"roots":{}`)
-		f.Add(modern, `"arguments":{}`, `"x":1`, `"icons":[{"sizes":["1x1"]}]`, `"roots":{"listChanged":7}`)
-		f.Add(modern, `"arguments":{}`, `"x":1`, `"name":"c"`, `"elicitation":{"form":true}`)
+		mutate.Add(f, modern, `"arguments":{"id":9007199254740993}`, `"progressToken":7`, `"name":"c","version":"1"`, `"elicitation":{"url":{}}`)
+		mutate.Add(f, modern, `"requestState":"s","inputResponses":{}`, `"x":[1]`, `"icons":[{"src":"a"}]`, `"roots":{"listChanged":true}`)
+		mutate.Add(f, modern, `"arguments":[]`, `"io.modelcontextprotocol/logLevel":"debug"`, `"title":7`, `"extensions":{"a":{}},"sampling":{}`)
+		mutate.Add(f, modern, `"arguments":{}`, `"x":1`, `"icons":[7]`, `"roots":{}`)
+		mutate.Add(f, modern, `"arguments":{}`, `"x":1`, `"icons":[{"sizes":["1x1"]}]`, `"roots":{"listChanged":7}`)
+		mutate.Add(f, modern, `"arguments":{}`, `"x":1`, `"name":"c"`, `"elicitation":{"form":true}`)
 		for _, members := range []string{``, `"uri":"t"`, `"uri":"u"`, `"uri":7`, `"cursor":"c"`, `"cursor":{}`} {
 			f.Add(modern, members, `"x":1`, `"name":"c"`, ``)
 		}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/connecta/connecta/fixtures/mutate"
 	"github.com/connecta/connecta/projections/activity"
 )
 
@@ -13,8 +14,8 @@ import (
 // was asked for, and that each one which we give out is taken back.
 func FuzzACursorOnlyNarrowsAPage(f *testing.F) {
 	for _, cursor := range []string{"", "7", "0", "-1", "+7", "1e3", "9223372036854775807", "9223372036854775808"} {
-		f.Add(cursor, false)
-		f.Add(cursor, true)
+		mutate.Add(f, cursor, false)
+		mutate.Add(f, cursor, true)
 	}
 	f.Fuzz(func(t *testing.T, cursor string, oldestFirst bool) {
 		const end = 1000

@@ -7,14 +7,15 @@ import (
 	"github.com/connecta/connecta/domain/hatch"
 	"github.com/connecta/connecta/domain/rawjson"
 	"github.com/connecta/connecta/domain/settings"
+	"github.com/connecta/connecta/fixtures/mutate"
 )
 
 // FuzzACursorWorksOnlyUnchanged carries any token of an API's through a cursor, and then edits the cursor.
 func FuzzACursorWorksOnlyUnchanged(f *testing.F) {
-	f.Add("b", uint16(0), uint8(0), "")
-	f.Add(`a&q="é"`, uint16(3), uint8(1), "A")
-	f.Add("b", uint16(9), uint8(0), "\n")
-	f.Add("b", uint16(20), uint8(255), ".")
+	mutate.Add(f, "b", uint16(0), uint8(0), "")
+	mutate.Add(f, `a&q="é"`, uint16(3), uint8(1), "A")
+	mutate.Add(f, "b", uint16(9), uint8(0), "\n")
+	mutate.Add(f, "b", uint16(20), uint8(255), ".")
 	a := newAPI(f, settings.Hatch{Paging: []settings.Paging{{Param: "at", Next: "next"}}}, lists)
 	f.Fuzz(func(t *testing.T, token string, at uint16, cut uint8, put string) {
 		a := api{a.API, t}

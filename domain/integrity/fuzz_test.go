@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/connecta/connecta/fixtures/mutate"
 )
 
 // FuzzALineIsExportedAsItWasRead holds that an event which was imported leaves again as the same event.
@@ -14,9 +16,9 @@ func FuzzALineIsExportedAsItWasRead(f *testing.F) {
 		if _, err := ParseLine([]byte(before + middle + after)); err != nil {
 			f.Fatal(err)
 		}
-		f.Add([]byte(before + middle + after))
+		mutate.Add(f, []byte(before+middle+after))
 	}
-	f.Add([]byte(before + "},\"data\":{\r}" + after))
+	mutate.Add(f, []byte(before+"},\"data\":{\r}"+after))
 	f.Fuzz(func(t *testing.T, line []byte) {
 		first, err := ParseLine(line)
 		if err != nil {

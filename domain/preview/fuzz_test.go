@@ -10,14 +10,15 @@ import (
 	"unicode/utf8"
 
 	"github.com/connecta/connecta/domain/preview"
+	"github.com/connecta/connecta/fixtures/mutate"
 )
 
 // FuzzRowsAreTheStartOfTheList holds that a sample differs from its result only by the rows that it counts as left out.
 func FuzzRowsAreTheStartOfTheList(f *testing.F) {
-	f.Add(`{"total":9,"items":[`, `{"id":1,"name":"é\"]"}`, `],"next":null}`)
-	f.Add(`[`, ` [1.5, "a long enough row"] `, `]`)
-	f.Add(`{"a b":{"a":[],"\u0061":[`, `{"k":{"k":[1,2,3,4]}}`, `]}}`)
-	f.Add(`{"a":[`, `{"id":9007199254740993}`, `],"a":1}`)
+	mutate.Add(f, `{"total":9,"items":[`, `{"id":1,"name":"é\"]"}`, `],"next":null}`)
+	mutate.Add(f, `[`, ` [1.5, "a long enough row"] `, `]`)
+	mutate.Add(f, `{"a b":{"a":[],"\u0061":[`, `{"k":{"k":[1,2,3,4]}}`, `]}}`)
+	mutate.Add(f, `{"a":[`, `{"id":9007199254740993}`, `],"a":1}`)
 	f.Fuzz(func(t *testing.T, before, row, after string) {
 		text := []byte(before + strings.Repeat(row+",", 199) + row + after)
 		rows, ok := preview.OfRows(text)
@@ -52,8 +53,8 @@ func cutFrom(whole, sample any, rows preview.Rows) bool {
 }
 
 func FuzzTextKeepsBothEndsAndCountsTheRest(f *testing.F) {
-	f.Add("line\n", uint16(401))
-	f.Add("a世😀", uint16(251))
+	mutate.Add(f, "line\n", uint16(401))
+	mutate.Add(f, "a世😀", uint16(251))
 	f.Fuzz(func(t *testing.T, piece string, count uint16) {
 		text := bytes.Repeat([]byte(piece), int(count)%1024)
 		sample, ok := preview.OfText(text)

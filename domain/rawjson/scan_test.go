@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/connecta/connecta/domain/rawjson"
+	"github.com/connecta/connecta/fixtures/mutate"
 )
 
 // judge holds the scan, and all that it learns, to the libraries.
@@ -143,7 +144,7 @@ func TestTheScanAgreesWithTheLibraries(t *testing.T) {
 
 func FuzzScan(f *testing.F) {
 	for _, sample := range scanSamples {
-		f.Add(sample)
+		mutate.Add(f, sample)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) { judge(t, data) })
 }

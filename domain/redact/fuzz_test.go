@@ -9,15 +9,16 @@ import (
 	"unicode/utf8"
 
 	"github.com/connecta/connecta/domain/redact"
+	"github.com/connecta/connecta/fixtures/mutate"
 )
 
 // FuzzASecretIsFoundUnderAnyLayers wraps a secret and its neighbours in escapes,
 // and looks for it again once what was redacted is unwrapped.
 func FuzzASecretIsFoundUnderAnyLayers(f *testing.F) {
-	f.Add("", "", []byte{})
-	f.Add(`a\`, `"`, []byte{0, 0, 1})
-	f.Add("100%", "%4", []byte{1, 2, 0})
-	f.Add(`{"k":"\u00`, `é"}`, []byte{2, 1})
+	mutate.Add(f, "", "", []byte{})
+	mutate.Add(f, `a\`, `"`, []byte{0, 0, 1})
+	mutate.Add(f, "100%", "%4", []byte{1, 2, 0})
+	mutate.Add(f, `{"k":"\u00`, `é"}`, []byte{2, 1})
 	set := redact.New([]string{token})
 	f.Fuzz(func(t *testing.T, before, after string, layers []byte) {
 		text := before + token + after

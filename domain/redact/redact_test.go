@@ -13,6 +13,7 @@ import (
 
 	"github.com/connecta/connecta/domain/rawjson"
 	"github.com/connecta/connecta/domain/redact"
+	"github.com/connecta/connecta/fixtures/mutate"
 )
 
 const token = "tk_9fQ2xLm7/b4Rz8K+1Yw6Hn3Jd5Tg0PsAeUiOq"
@@ -197,9 +198,9 @@ func TestNoEncodingOfASecretSurvives(t *testing.T) {
 }
 
 func FuzzOutputStaysValid(f *testing.F) {
-	f.Add(`a"b\u0041cdefg`, `{"k":"a\"b\\u0041cdefg","%41":[1,true]}`)
-	f.Add("é世界é世界", `"%C3%A9世界\u00e9世\ud83d"`)
-	f.Add(`1,2,3,"4`, `["[1,2,3,\"4\"]",1,2,3,"4"]`)
+	mutate.Add(f, `a"b\u0041cdefg`, `{"k":"a\"b\\u0041cdefg","%41":[1,true]}`)
+	mutate.Add(f, "é世界é世界", `"%C3%A9世界\u00e9世\ud83d"`)
+	mutate.Add(f, `1,2,3,"4`, `["[1,2,3,\"4\"]",1,2,3,"4"]`)
 	f.Fuzz(func(t *testing.T, secret, text string) {
 		if !utf8.ValidString(text) {
 			return

@@ -14,6 +14,7 @@ import (
 
 	"github.com/connecta/connecta/adapters/downstream/framing"
 	"github.com/connecta/connecta/domain/rawjson"
+	"github.com/connecta/connecta/fixtures/mutate"
 )
 
 const limit = 40
@@ -102,7 +103,7 @@ func TestAnOversizedLineIsOutlinedAtTheLimitAndAtItsEnd(t *testing.T) {
 func FuzzFraming(f *testing.F) {
 	for _, table := range []map[string][]string{lineCases, eventCases} {
 		for input := range table {
-			f.Add([]byte(input))
+			mutate.Add(f, []byte(input))
 		}
 	}
 	f.Fuzz(func(t *testing.T, input []byte) {
@@ -123,7 +124,7 @@ func FuzzFraming(f *testing.F) {
 // FuzzOutline holds that a reply's id is found behind any result.
 func FuzzOutline(f *testing.F) {
 	for _, result := range []string{`{"id":1}`, `[[],{"a":"]"}]`, `"\\\"\u0041"`, `"` + strings.Repeat("é", 99) + `"`, `null`} {
-		f.Add(result)
+		mutate.Add(f, result)
 	}
 	f.Fuzz(func(t *testing.T, result string) {
 		if _, err := rawjson.Parse([]byte(result)); err != nil || len(result) > 1000 {

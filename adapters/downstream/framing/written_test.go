@@ -4,12 +4,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/connecta/connecta/fixtures/mutate"
 )
 
 // FuzzAMessageIsReadAsItWasWritten also holds that one past the limit costs no other.
 func FuzzAMessageIsReadAsItWasWritten(f *testing.F) {
 	for i, message := range []string{`{"id":1}`, " a\n b", "data: a\n\n: b", long, long[1:], long[2:] + "\nx", "\x00\xff"} {
-		f.Add(message, uint8(i))
+		mutate.Add(f, message, uint8(i))
 	}
 	f.Fuzz(func(t *testing.T, message string, ending uint8) {
 		if strings.Contains(message, "\r") || strings.TrimSpace(message) == "" {
