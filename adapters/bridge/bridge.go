@@ -33,7 +33,7 @@ type Endpoint struct{ URL, Token string }
 
 // Options are what Relay needs.
 type Options struct {
-	// Locate is asked before each POST, since a gateway may have moved.
+	// Locate is asked before each new connection, since a gateway may have moved.
 	// Refused says that it has just turned down the token.
 	Locate func(ctx context.Context, refused bool) (Endpoint, error)
 	// Logger hears of the failures that no reply can carry.
@@ -64,6 +64,7 @@ type relay struct {
 // Relay runs until the input ends and every request has been answered.
 func Relay(ctx context.Context, in io.Reader, out io.Writer, o Options) error {
 	r := &relay{Options: o, session: rand.Text(), posts: make(chan func()), out: bufio.NewWriter(out)}
+	r.gateways.ask = o.Locate
 	defer r.gateways.close()
 	lines := framing.NewLines(in, maxMessageBytes)
 	defer lines.Release()

@@ -130,9 +130,15 @@ func TestAMessageThatWentUnreadGoesToTheGatewaysNewPlace(t *testing.T) {
 	closed := httptest.NewServer(nil)
 	gone.URL = closed.URL
 	closed.Close()
-	places := []Endpoint{gone, current, {current.URL, "new"}}
-	lines := relayAll(t, func(context.Context, bool) (next Endpoint, _ error) {
-		next, places = places[0], places[1:]
+	left := Endpoint{serve(t, func(http.ResponseWriter, *http.Request) { t.Error("a token went to a port that the gateway had left") }), "old"}
+	places := []Endpoint{left, gone, gone, current}
+	lines := relayAll(t, func(_ context.Context, refused bool) (next Endpoint, _ error) {
+		if refused {
+			places[0].Token = "new"
+		}
+		if next = places[0]; len(places) > 1 {
+			places = places[1:]
+		}
 		return next, nil
 	}, ping)
 	if !cmp.Equal(lines, []string{pong}) {

@@ -63,13 +63,13 @@ func (x *exchange) run() {
 // send tries again only where the message provably went unread: no connection
 // was made, or the token was refused and another is at hand.
 func (x *exchange) send() (*http.Response, error) {
-	to, err := x.Locate(x.ctx, false)
+	to, err := x.gateways.current(x.ctx)
 	for began, renewed := time.Now(), false; err == nil; {
 		var response *http.Response
 		var sent bool
 		switch response, sent, err = x.post(to); {
 		case err == nil && response.StatusCode == http.StatusUnauthorized && !renewed:
-			next, _ := x.Locate(x.ctx, true)
+			next, _ := x.gateways.locate(x.ctx, true)
 			if next.URL == "" || next == to {
 				return response, nil
 			}
@@ -79,9 +79,11 @@ func (x *exchange) send() (*http.Response, error) {
 			return response, nil
 		case sent:
 			return nil, lost(err)
+		case errors.Is(err, errMoved):
+			to, err = x.gateways.current(x.ctx)
 		case neverConnected(err) && x.ctx.Err() == nil && time.Since(began) < dialPatience:
 			time.Sleep(dialRetry)
-			to, err = x.Locate(x.ctx, false)
+			to, err = x.gateways.locate(x.ctx, false)
 		}
 	}
 	return nil, fmt.Errorf("the gateway cannot be reached, and nothing was sent: %w", err)

@@ -21,8 +21,6 @@ const (
 	linger = 3 * time.Second
 	// startPatience bounds the wait for a gateway to start, or to finish stopping.
 	startPatience = time.Minute
-	// justLooked is about the time that passes anyway between a look and its request.
-	justLooked = 2 * time.Millisecond
 )
 
 func (s *shell) stdioCommand() *cobra.Command {
@@ -84,21 +82,16 @@ type localGateway struct {
 	*shell
 	dir datadir.Dir
 
-	mu       sync.Mutex // guards the last gateway found, its endpoint, and when
+	mu       sync.Mutex // guards the last gateway found, and its endpoint
 	known    datadir.Running
 	endpoint bridge.Endpoint
-	looked   time.Time
 }
 
 // locate looks in the folder each time, so that no token goes to a port that
-// the gateway has left. Messages that come together share one look.
+// the gateway has left.
 func (g *localGateway) locate(ctx context.Context, refused bool) (bridge.Endpoint, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	began := time.Now()
-	if !refused && began.Sub(g.looked) < justLooked {
-		return g.endpoint, nil
-	}
 	running, err := g.dir.Running()
 	if err == nil && running == nil {
 		running, err = g.launch(ctx)
@@ -117,7 +110,6 @@ func (g *localGateway) locate(ctx context.Context, refused bool) (bridge.Endpoin
 		}
 		g.known, g.endpoint = *running, bridge.Endpoint{URL: endpoint, Token: token}
 	}
-	g.looked = began
 	return g.endpoint, nil
 }
 

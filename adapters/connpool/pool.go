@@ -29,6 +29,9 @@ const (
 
 // Pool is one connector's HTTP connections.
 type Pool struct {
+	// MayDial, if set before Send, is asked before each new connection.
+	MayDial func(context.Context) error
+
 	// kept carries reads and streams. fresh carries what must not be sent twice.
 	kept, fresh *http.Transport
 	direct      *direct // nil when the server needs a transport
@@ -164,6 +167,11 @@ type pooledConn struct {
 }
 
 func (p *Pool) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	if p.MayDial != nil {
+		if err := p.MayDial(ctx); err != nil {
+			return nil, err
+		}
+	}
 	raw, err := p.dialer.DialContext(ctx, network, address)
 	if err != nil {
 		return nil, err
