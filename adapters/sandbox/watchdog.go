@@ -23,9 +23,11 @@ const watchInterval = 50 * time.Millisecond
 type watchdog struct {
 	options Options
 	parent  int
+	timer   *time.Timer
 
 	mu      sync.Mutex // guards the rest
 	running bool
+	due     bool          // the timer is set
 	began   time.Duration // the process's CPU time when the run began
 	samples []metrics.Sample
 }
@@ -36,34 +38,37 @@ func startWatchdog(options Options) *watchdog {
 		{Name: "/memory/classes/heap/released:bytes"},
 	}}
 	// A process's first timer opens descriptors, so it must come before confinement.
-	time.AfterFunc(watchInterval, dog.watch)
+	dog.timer = time.AfterFunc(watchInterval, dog.watch)
 	return dog
 }
 
+// watch comes again for as long as it finds a run. An idle worker needs no
+// watching: it leaves when its input ends.
 func (d *watchdog) watch() {
-	for ; os.Getppid() == d.parent; time.Sleep(watchInterval) {
-		d.check()
-	}
-	os.Exit(1)
-}
-
-func (d *watchdog) check() {
 	_, held := d.memory()
 	d.mu.Lock()
+	defer d.mu.Unlock() // so that an exit cannot fall in the next run
 	switch {
 	case !d.running:
+		d.due = false
+	case os.Getppid() != d.parent:
+		os.Exit(1)
 	case held > d.options.MemoryBytes:
 		os.Exit(exitOutOfMemory)
 	case confine.CPU()-d.began > d.options.CPU:
 		os.Exit(exitOutOfCPU)
+	default:
+		d.timer.Reset(watchInterval)
 	}
-	d.mu.Unlock() // held until here, so that an exit cannot fall in the next run
 }
 
 func (d *watchdog) begin() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.running, d.began = true, confine.CPU()
+	if d.running, d.began = true, confine.CPU(); !d.due {
+		d.due = true
+		d.timer.Reset(watchInterval)
+	}
 }
 
 // end returns the CPU time of the run.

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -123,5 +124,5 @@ func Envelope(data []byte, format, name string, raw []byte) []byte {
 	if raw != nil {
 		raw = slices.Concat([]byte(`,"`+name+`":`), raw)
 	}
-	return slices.Concat([]byte(`{"data":`), data, []byte(`,"format":"`+format+`"`), raw, []byte("}"))
+	return bytes.Join([][]byte{[]byte(`{"data":`), data, []byte(`,"format":"` + format + `"`), raw, []byte("}")}, nil) // which does not clear the memory first
 }
