@@ -65,7 +65,29 @@ func TestTheLimitsOfSigningIn(t *testing.T) {
 
 func TestTheLimitsOfClientsAndCredentials(t *testing.T) {
 	t.Parallel()
-	s := start(t, "connectors: {s: {command: never-started, auth: {type: credential, env: KEY}}}\nagents: [ci]\npools: {bots: {tools: [s], members: ['agent:ci']}}")
+	var arrived atomic.Int32
+	var slow atomic.Pointer[context.Context]
+	stall := func() {
+		arrived.Add(1)
+		<-(*slow.Load()).Done()
+	}
+	// together makes so many visits at once, each of which stalls at a server until all have had their chance.
+	together := func(name string, count int, visit func(i int) string) string {
+		until, release := context.WithCancel(t.Context())
+		slow.Store(&until)
+		arrived.Store(0)
+		var visits sync.WaitGroup
+		pages := make([]string, count)
+		for i := range pages {
+			visits.Go(func() { pages[i] = visit(i) })
+		}
+		verdict := crowd(t, name, count, func() int { return int(arrived.Load()) })
+		release()
+		visits.Wait()
+		return verdict + strings.Join(pages, "\n")
+	}
+	api := serve(t, func(http.ResponseWriter, *http.Request) { stall() })
+	s := start(t, "connectors: {s: {baseUrl: "+api+", testPath: /me, auth: {type: credential}, openapi: '"+file(t, "openapi.json", description)+"'}}\nagents: [ci]\npools: {bots: {tools: [s], members: ['agent:ci']}}")
 	ann := s.Login("ann")
 	ann.StopAt = "http"
 	register := func(metadata string) rig.Page {
@@ -78,13 +100,10 @@ func TestTheLimitsOfClientsAndCredentials(t *testing.T) {
 		}.Encode()))
 	}
 	const metadata = `"client_name":"~","redirect_uris":["` + callback + `"]}`
-	var fetches atomic.Int32
-	var slow atomic.Pointer[context.Context]
 	publisher := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		size := 1000
 		if _, err := fmt.Sscanf(r.URL.Path, "/sized/%d", &size); err != nil {
-			fetches.Add(1)
-			<-(*slow.Load()).Done()
+			stall()
 		}
 		fmt.Fprint(w, padded(`{"client_id":"http://`+r.Host+r.URL.Path+`",`+metadata, size))
 	})
@@ -103,18 +122,14 @@ func TestTheLimitsOfClientsAndCredentials(t *testing.T) {
 			return authorize(fmt.Sprint(publisher, "/sized/", size), "a")
 		}},
 		"A client's metadata document; those fetched at once #2": {refusal: "could not be fetched", try: func(size int) string {
-			until, release := context.WithCancel(t.Context())
-			slow.Store(&until)
-			fetches.Store(0)
-			var visits sync.WaitGroup
-			pages := make([]string, size)
-			for i := range pages {
-				visits.Go(func() { pages[i] = authorize(fmt.Sprint(publisher, "/slow/", size, "/", i), "a") })
-			}
-			crowd(t, "A client's metadata document; those fetched at once #2", size, func() int { return int(fetches.Load()) })
-			release()
-			visits.Wait()
-			return strings.Join(pages, "\n")
+			return together("A client's metadata document; those fetched at once #2", size, func(i int) string {
+				return authorize(fmt.Sprint(publisher, "/slow/", size, "/", i), "a")
+			})
+		}},
+		"Credentials tested at once": {refusal: heldBack, try: func(size int) string {
+			return together("Credentials tested at once", size, func(int) string {
+				return status(ann.JSON(http.MethodPut, "/ui/credentials/s", `{"verify":"test","value":"a-new-secret"}`))
+			})
 		}},
 		"A credential; the request that saves it": {refusal: "HTTP 413", try: func(size int) string {
 			return status(ann.JSON(http.MethodPut, "/ui/credentials/s", `{"verify":"skip","value":"`+letters(size)+`"}`))

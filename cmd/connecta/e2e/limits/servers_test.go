@@ -49,7 +49,10 @@ func TestTheLimitsOfAServer(t *testing.T) {
 		server.AddTools(mockmcp.Tool{Name: fmt.Sprint("wide", count), ReadOnly: true, Schema: wide}, mockmcp.Tool{Name: fmt.Sprint("deep", depth), ReadOnly: true, Schema: deep})
 		connectors += fmt.Sprintf("  hops%d: {url: '%s/mcp?left=%[1]d', redirects: same-origin}\n", documented(t, "Redirects")+past, url)
 	}
-	server.AddTools(sized("text", text))
+	server.AddTools(sized("text", text), sized("nested", func(n int) mockmcp.Reply {
+		const around = 3 // the message, its result and _meta
+		return mockmcp.Result(`{"content":[],"_meta":{"a":` + strings.Repeat("[", n-around) + strings.Repeat("]", n-around) + `}}`)
+	}))
 	s := start(t, connectors+"results: {maxStashBytes: 1000000}")
 	named := func(format string) func(int) string {
 		return func(size int) string { return s.Read(fmt.Sprintf(format, size), `{}`).String() }
@@ -63,6 +66,7 @@ func TestTheLimitsOfAServer(t *testing.T) {
 	}
 	s.hold(t, limits{
 		"A reply":                         {refusal: failed, margin: 200, try: s.read("s.text")},
+		"Nesting of a reply":              {refusal: failed, try: s.read("s.nested")},
 		"Headers of a reply":              {refusal: failed, margin: 1 << 10, try: headers(0)},
 		"Headers of a reply #2":           {refusal: failed, margin: 8 << 10, try: headers(100_000)},
 		"`x-mcp-header` in one schema":    {refusal: failed, try: named("s.wide%d")},

@@ -25,6 +25,8 @@ var elsewhere = map[string]string{
 	"One skill":                                     "domain/skill TestACatalogIsHeldToItsLimitsAndFormat",
 	"One skill #2":                                  "domain/skill TestACatalogIsHeldToItsLimitsAndFormat",
 	"One skill #3":                                  "domain/skill TestACatalogIsHeldToItsLimitsAndFormat",
+	"The URI of a skill's file":                     "domain/skill TestAURIIsBounded",
+	"A client's signing keys":                       "adapters/authserver TestOnlyTheFirstSixteenKeysAreTried",
 	"One server's skills":                           "domain/skill TestACatalogIsHeldToItsLimitsAndFormat",
 	"One server's skills #2":                        "domain/skill TestACatalogIsHeldToItsLimitsAndFormat",
 	"Delegated tokens kept for a connector":         "commands TestTheIdlestDelegatedTokenMakesRoom",
