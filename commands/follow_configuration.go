@@ -1,8 +1,8 @@
 package commands
 
 import (
+	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -56,7 +56,7 @@ func (g *generation) absent(id string) *call.Error {
 // and another has replaced it.
 func (d *Deployment) Superseded(ctx context.Context, config settings.Config) (was bool, err error) {
 	const page = 100
-	described := string(rawjson.Marshal(access.Describe(config, d.keys)))
+	described := rawjson.Marshal(access.Describe(config, d.keys))
 	var is bool
 	for after, more := event.Revision(0), d.store.Beside; more; after += page {
 		events, err := d.store.Log.ReadStream(ctx, access.Stream, after, page)
@@ -64,8 +64,7 @@ func (d *Deployment) Superseded(ctx context.Context, config settings.Config) (wa
 			return false, fmt.Errorf("read the earlier configurations: %w", err)
 		}
 		for _, e := range events {
-			var applied access.Deployment
-			is = json.Unmarshal(e.Data, &applied) == nil && string(rawjson.Marshal(applied)) == described
+			is = bytes.Equal(e.Data, described) // an optional key that was added since leaves no trace when it is unset
 			was = was || is
 		}
 		more = len(events) == page

@@ -36,7 +36,9 @@ func JSON(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
-	_, _ = w.Write(append(rawjson.Marshal(body), '\n')) // a client that has gone cannot be told
+	if rawjson.Write(w, body) == nil {
+		_, _ = w.Write([]byte{'\n'}) // a client that has gone cannot be told
+	}
 }
 
 // Error answers with {"error": message}.

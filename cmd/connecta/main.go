@@ -7,6 +7,7 @@ import (
 	"context"
 	"os"
 	"runtime/debug"
+	"sync"
 
 	"github.com/connecta/connecta/adapters/cli"
 	"github.com/connecta/connecta/adapters/sandbox"
@@ -32,12 +33,12 @@ func app() cli.App {
 }
 
 // version is the module's, which the Go toolchain takes from the tag or commit.
-func version() string {
+var version = sync.OnceValue(func() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}
 	return "dev"
-}
+})
 
 func confinement() string {
 	workers := sandbox.New(sandbox.Options{})

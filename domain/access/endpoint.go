@@ -130,13 +130,14 @@ func (e *Endpoint) RefusesWrites() bool {
 // Verdict says how the grant serves a tool. A tool that is hidden or not
 // granted does not exist for the caller.
 func (g *Grant) Verdict(tool *catalog.Tool) (verdict catalog.Verdict, exists bool) {
-	override := g.Classification[tool.Name]
-	if override == catalog.OverrideHidden ||
-		g.Tools != nil && !g.Tools[tool.Name] ||
-		g.only != nil && !g.only[tool.Name] {
+	if !g.admits(tool.Name) {
 		return catalog.Verdict{}, false
 	}
-	return catalog.Classify(tool.Source, override), true
+	return catalog.Classify(tool.Source, g.Classification[tool.Name]), true
+}
+
+func (g *Grant) admits(tool string) bool {
+	return g.Classification[tool] != catalog.OverrideHidden && (g.Tools == nil || g.Tools[tool]) && (g.only == nil || g.only[tool])
 }
 
 // Lists is Verdict for discovery, which also leaves out writes that cannot run.

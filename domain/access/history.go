@@ -1,9 +1,6 @@
 package access
 
 import (
-	"slices"
-
-	"github.com/connecta/connecta/domain/catalog"
 	"github.com/connecta/connecta/domain/event"
 )
 
@@ -41,6 +38,5 @@ func (h History) Shows(actor event.Actor, pool, connector, tool string) bool {
 	if grant == nil || grant.Personal && actor != h.reader.Actor {
 		return false
 	}
-	return tool == "" || grant.Classification[tool] != catalog.OverrideHidden &&
-		(grant.Tools == nil || grant.Tools[tool]) && (grant.OnlyTools == nil || slices.Contains(grant.OnlyTools, tool))
+	return tool == "" || grant.admits(tool)
 }

@@ -34,7 +34,8 @@ type Rules struct {
 	// Root is plain /mcp as a maintainer sees it.
 	Root *Endpoint
 
-	pools map[string]*Endpoint
+	pools     map[string]*Endpoint
+	endpoints []*Endpoint
 	// openRoot is plain /mcp as an anonymous caller sees it.
 	openRoot *Endpoint
 	callers
@@ -49,8 +50,10 @@ func Compile(d Deployment, head event.Head) *Rules {
 	}
 	offered := newOffer(d.Connectors)
 	r.Root, r.openRoot = newEndpoint(everything, offered, true), newEndpoint(everything, offered, false)
+	r.endpoints = []*Endpoint{r.Root}
 	for _, pool := range d.Pools {
 		r.pools[pool.Name] = newEndpoint(pool, offered, true)
+		r.endpoints = append(r.endpoints, r.pools[pool.Name])
 	}
 	r.compileCallers()
 	return r
@@ -109,14 +112,8 @@ func (r *Rules) MayManage(caller *Caller, connectorID string) (credential.Owner,
 	return "", false
 }
 
-// Endpoints returns plain /mcp, then each pool in the file's order.
-func (r *Rules) Endpoints() []*Endpoint {
-	endpoints := []*Endpoint{r.Root}
-	for _, pool := range r.Pools {
-		endpoints = append(endpoints, r.pools[pool.Name])
-	}
-	return endpoints
-}
+// Endpoints returns plain /mcp, then each pool in the file's order. It must not be changed.
+func (r *Rules) Endpoints() []*Endpoint { return r.endpoints }
 
 // Warnings returns what an operator should know of rules that are nonetheless legal.
 func (r *Rules) Warnings() []string {

@@ -17,6 +17,7 @@ import (
 	"github.com/connecta/connecta/domain/event"
 	"github.com/connecta/connecta/domain/integrity"
 	"github.com/connecta/connecta/fixtures/manual"
+	"github.com/connecta/connecta/fixtures/mockmcp"
 	"github.com/connecta/connecta/fixtures/rig"
 )
 
@@ -98,6 +99,17 @@ func TestAnIndexCannotHideAnEvent(t *testing.T) {
 	} {
 		wantFailure(t, damagedCopy(t, g, config, "log.db", statements), want, "log", "verify")
 	}
+}
+
+func TestAnIndexCannotHideAChangeOfTools(t *testing.T) {
+	t.Parallel()
+	server := mockmcp.Start(t, mockmcp.Options{})
+	config := "connectors: {s: {url: " + server.URL + "}}\n"
+	g := rig.Start(t, config)
+	g.Owner().Read("s.echo", `{}`)
+	server.AddTools(mockmcp.Tool{Name: "new"})
+	rig.Eventually(t, "the change is recorded", func() bool { return strings.Contains(g.Run("catalog", "diff", "s"), "s.new: added") })
+	g.Stop()
 	unindexed := damagedCopy(t, g, config, "log.db", "UPDATE events SET starts_run = 0 WHERE stream LIKE 'catalog-%'")
 	wantFailure(t, unindexed, "it is damaged", "catalog", "diff", "s")
 }
