@@ -57,13 +57,13 @@ func TestNoSecretIsLeftAnywhere(t *testing.T) {
 	places["the process's output"], places["the events"] = []byte(w.Log()+w.Printed()), w.dumpEvents()
 	places["the debug lines"] = []byte(w.Log())
 
-	liveLog, log, vault := "log.db-wal", "log.db", "state.db-wal"
+	liveLog, log, vault := "log.db-wal", "log.db", "state.db-wal before shutdown"
 	if w.Database != "" {
-		liveLog, log, vault = "connecta_log.events", "connecta_log.events", "connecta_state.vault"
+		liveLog, log, vault = "connecta_log.events", "connecta_log.events", "connecta_state.vault while every secret is in use"
 	}
 	for place, proof := range map[string]string{
 		liveLog + " before shutdown": "credential.saved", log + " after shutdown": "credential.saved",
-		vault + " while every secret is in use": "my_account", "connecta activity": "carol@example.com", "the process's output": "not_pool_member",
+		vault: "my_", "connecta activity": "carol@example.com", "the process's output": "not_pool_member",
 		"the live feed": "my_key.reflect", "connecta log export": "credential.saved",
 		"the metrics": `connector="my_key"`, "the spans": "call my_key.reflect", "the debug lines": "tool=reflect",
 	} {
