@@ -62,7 +62,8 @@ func loadText(t *testing.T, text string) File {
 
 func expect[T any](t *testing.T, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateComparable(netip.Prefix{}), cmpopts.IgnoreFields(settings.Config{}, "Given")); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateComparable(netip.Prefix{}), cmpopts.IgnoreFields(settings.Config{}, "Given"),
+		cmpopts.IgnoreFields(settings.Connector{}, "Variables")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -114,7 +115,7 @@ func TestEveryKey(t *testing.T) {
 		Connectors: []settings.Connector{{
 			ID: "files", Title: "Files", Description: "The team's files", ReadOnly: true, OnlyTools: []string{"read"}, Skills: true,
 			Guide:   &settings.Guide{Content: "Use `${path}`.\n", Summary: "Paths are relative", Required: true},
-			Timeout: 2 * time.Minute, MaxResultBytes: 5000,
+			Timeout: 2 * time.Minute, MaxResultBytes: 5000, Redact: &settings.Redact{Always: []string{"open sesame"}, Never: []string{"warn"}},
 			Isolation:  settings.Isolation{PerCaller: true, IdleTimeout: time.Second, MaxProcesses: 3},
 			Credential: &settings.Credential{Label: "Files key", Description: "From your profile", Placeholder: "fk_123", Env: "API_KEY"},
 			Stdio: &settings.Stdio{

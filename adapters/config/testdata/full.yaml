@@ -72,6 +72,7 @@ connectors:
     skills: true
     timeoutMs: 120000
     maxResultBytes: 5000
+    redact: { always: [open sesame], never: [LEVEL] }
   crm:
     url: https://crm.example/mcp
     transport: sse
