@@ -33,9 +33,10 @@ func TestAWriteIsSentOnceOnAReusedConnection(t *testing.T) {
 				}))
 				server.EnableHTTP2 = protocol == "HTTP/2"
 				pool := serve(t, server, protocol != "cleartext", &m)
-				if protocol == "HTTP/1.1 on a lane" {
+				switch protocol {
+				case "HTTP/1.1 on a lane":
 					pool.BusyAtOnce()
-				} else if protocol == "HTTP/1.1" {
+				case "HTTP/1.1":
 					m.Brief, m.Body = false, bytes.Repeat(m.Body, 20_000) // neither is for a lane
 				}
 				response, _, err := pool.Send(t.Context(), m)
