@@ -3,6 +3,7 @@ package projections
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/uptrace/bun"
 
@@ -42,6 +43,17 @@ type tableView struct {
 
 	// known is the build as this process last saw it, and found it to be of this log.
 	known build
+}
+
+// statePace lets changes of state gather, since one of any size has the whole matrix worked out.
+const statePace = 500 * time.Millisecond
+
+// Pace implements Paced. A query does not wait for it.
+func (v *tableView) Pace() time.Duration {
+	if v.Scope() == event.AllStreams {
+		return trafficPace
+	}
+	return statePace
 }
 
 // Position begins a new build if there is none that this code can continue.
