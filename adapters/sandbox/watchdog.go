@@ -47,7 +47,6 @@ func startWatchdog(options Options) *watchdog {
 func (d *watchdog) watch() {
 	_, held := d.memory()
 	d.mu.Lock()
-	defer d.mu.Unlock() // so that an exit cannot fall in the next run
 	switch {
 	case !d.running:
 		d.due = false
@@ -60,6 +59,7 @@ func (d *watchdog) watch() {
 	default:
 		d.timer.Reset(watchInterval)
 	}
+	d.mu.Unlock() // held until here, so that an exit cannot fall in the next run
 }
 
 func (d *watchdog) begin() {

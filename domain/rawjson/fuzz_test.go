@@ -7,11 +7,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/connecta/connecta/domain/rawjson"
+	"github.com/connecta/connecta/fixtures/mutate"
 )
 
 func FuzzShortcutsAgreeWithTheStandardLibrary(f *testing.F) {
 	for _, seed := range []string{`{ "a long key" : [1.10, "a \" b\\", {"": null}],` + "\r\n" + `"b":-0e1}`, `"é\ud83d"`, `[1 2]`, `{"a":1,"a":2}`, `[tru]`, "\"\t\""} {
-		f.Add([]byte(seed))
+		mutate.Add(f, []byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var compact bytes.Buffer

@@ -169,11 +169,12 @@ func (s *scanner) closeNames(first int) bool {
 
 func (s *scanner) string(i int) int {
 	text := s.text
-	if !s.quoted && s.at(i) == '"' {
+	switch {
+	case !s.quoted && s.at(i) == '"':
 		i++
-	} else if s.quoted && s.at(i) == '\\' && s.at(i+1) == '"' {
+	case s.quoted && s.at(i) == '\\' && s.at(i+1) == '"':
 		i += 2
-	} else {
+	default:
 		return 0
 	}
 	for i > 0 {

@@ -6,11 +6,12 @@ import (
 	"testing"
 
 	"github.com/connecta/connecta/domain/rawjson"
+	"github.com/connecta/connecta/fixtures/mutate"
 )
 
 func FuzzTextAgreesWithTheStandardLibrary(f *testing.F) {
 	for _, seed := range []string{``, `é`, `\"\\\/\b\f\n\r\t`, `a\\u0041\n`, `\n\u0041\ud83d\ude00`, `\ud83d!`} {
-		f.Add(seed)
+		mutate.Add(f, seed)
 	}
 	f.Fuzz(func(t *testing.T, source string) {
 		v, err := rawjson.Parse([]byte(`"` + source + `"`))

@@ -154,7 +154,7 @@ func bytesEqual(eight uint64, c byte) uint64 {
 func Digest(raw []byte) string {
 	sorted := jsontext.Value(bytes.Clone(raw))
 	if err := sorted.Format(jsontext.ReorderRawObjects(true)); err != nil {
-		sorted = raw
+		sorted = Compact(raw)
 	}
 	sum := sha256.Sum256(sorted)
 	return hex.EncodeToString(sum[:])
