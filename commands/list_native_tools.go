@@ -39,7 +39,7 @@ func nameTable(sightings []sighting) *native.Table {
 // nativeTools is a pool's downstream tools, by connector.
 type nativeTools struct {
 	listed map[string][]surface.Tool
-	// encoded has each connector's tools as appendTools writes them.
+	// encoded has each connector's tools as encodeTools writes them.
 	encoded map[string][]byte
 	count   int
 	// incomplete marks connectors with a tool whose schema cannot be listed.
@@ -76,13 +76,13 @@ func (r *Request) newNativeTools(sightings []sighting) *nativeTools {
 		return &nativeTools{count: tools.count}
 	}
 	for id, listed := range tools.listed {
-		tools.encoded[id] = appendTools(nil, listed...)
+		tools.encoded[id] = encodeTools(listed...)
 	}
 	return tools
 }
 
-// appendTools puts a comma after each.
-func appendTools(b []byte, tools ...surface.Tool) []byte {
+// encodeTools puts a comma after each.
+func encodeTools(tools ...surface.Tool) (b []byte) {
 	for _, tool := range tools {
 		b = append(append(b, rawjson.Marshal(tool)...), ',')
 	}
@@ -95,7 +95,7 @@ func (d *Discovery) AppendTools(ctx context.Context, r *Request, b []byte) (_ []
 	if b = append(b, '['); r.Endpoint.Native {
 		b, lifetime, err = r.appendNativeTools(ctx, b)
 	} else {
-		own := derived(r.generation, memoKey{endpoint: r.Endpoint, kind: "own tools"}, func() []byte { return appendTools(nil, r.Surface().Tools...) })
+		own := derived(r.generation, memoKey{endpoint: r.Endpoint, kind: "own tools"}, func() []byte { return encodeTools(r.Surface().Tools...) })
 		b, lifetime = append(b, own...), MetaCacheTime
 	}
 	if err != nil {
@@ -127,14 +127,14 @@ func (r *Request) appendNativeTools(ctx context.Context, b []byte) ([]byte, time
 			status.StaleCatalogs = append(status.StaleCatalogs, id)
 		}
 		for _, tool := range tools.listed[id] {
-			parts = append(parts, appendTools(nil, tool.Stale(surface.Staleness{Code: s.failure.Code, AgeMs: s.age.Milliseconds(), RetryAfterMs: s.failure.RetryAfterMs})))
+			parts = append(parts, encodeTools(tool.Stale(surface.Staleness{Code: s.failure.Code, AgeMs: s.age.Milliseconds(), RetryAfterMs: s.failure.RetryAfterMs})))
 		}
 	}
 	for _, tool := range face.Tools {
 		if tool.Name == surface.Skills {
 			tool.Meta = map[string]any{surface.StatusKey: status}
 		}
-		parts = append(parts, appendTools(nil, tool))
+		parts = append(parts, encodeTools(tool))
 	}
 	return appendAll(b, parts), lifetime, nil
 }

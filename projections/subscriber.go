@@ -21,6 +21,8 @@ const (
 	// trafficPace lets calls gather, so that a view pays for one transaction
 	// and not for one a call. A query does not wait for it.
 	trafficPace = 100 * time.Millisecond
+	// memoryBatch bounds a view in memory, which reads every configuration and listing at start-up.
+	memoryBatch = 64
 	retryPause  = time.Second
 	// standbyPause is how long a table stands still before another process takes it over.
 	standbyPause = time.Second
@@ -110,6 +112,19 @@ func (f *feed) follow(ctx context.Context) {
 	}
 }
 
+// inMemory reports whether the view is state that requests are decided from.
+func (f *feed) inMemory() bool {
+	_, shared := f.view.(*tableView)
+	return !shared && f.view.Scope() == event.StateStreams
+}
+
+func (f *feed) batchSize() int {
+	if f.inMemory() {
+		return min(batchSize, memoryBatch)
+	}
+	return batchSize
+}
+
 func pause(ctx context.Context, wait time.Duration) {
 	select {
 	case <-time.After(wait):
@@ -166,7 +181,7 @@ func (f *feed) drain(ctx context.Context, p pull) error {
 		case err != nil && !errors.Is(err, errMoved):
 			f.placed = false
 			return err
-		case err == nil && count < batchSize:
+		case err == nil && count < f.batchSize():
 			done = true
 			f.caughtUp.Store(&began)
 			f.overdue.Store(false)
@@ -200,7 +215,7 @@ func (f *feed) place(ctx context.Context, yield bool) error {
 func (f *feed) sendNext(ctx context.Context) (int, error) {
 	b := &batch{after: event.Position(f.position.Load())}
 	var err error
-	if b.events, err = f.log.ReadAll(ctx, f.view.Scope(), b.after, batchSize); len(b.events) == 0 || err != nil {
+	if b.events, err = f.log.ReadAll(ctx, f.view.Scope(), b.after, f.batchSize()); len(b.events) == 0 || err != nil {
 		return 0, err
 	}
 	if err := schema.Upcast(b.events); err != nil {

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/connecta/connecta/adapters/report"
@@ -26,6 +27,7 @@ type Dashboard struct {
 
 	// relisted maps a credential's key to its last relisting. It only spares servers.
 	relisted sync.Map
+	labelled atomic.Pointer[keptSources]
 }
 
 // Routes returns the routes.

@@ -42,7 +42,7 @@ func (s *scene) addOverview(answer *contract.Contract, schemas bool) {
 		answer.At = new(event.Spell(s.at))
 	}
 	answer.Config = s.config()
-	answer.ConfigSources = new(s.sources(answer.Config))
+	answer.ConfigSources = new(s.sourcesOnce(answer.Config))
 	answer.Root = &contract.Root{Path: "/mcp", ReadOnly: s.rules.ReadOnly}
 	for _, entry := range s.rules.Maintainers {
 		answer.Root.Maintainers = append(answer.Root.Maintainers, s.human(entry))

@@ -43,7 +43,7 @@ func roleOf(caller *access.Caller) contract.Role {
 func (d *Dashboard) look(r *http.Request, request *commands.Request, only string) (*scene, error) {
 	s := &scene{
 		Dashboard: d, ctx: r.Context(), request: request, role: roleOf(request.Caller),
-		views: d.Views, rules: request.Rules, settings: map[string]*settings.Connector{},
+		views: d.Views, rules: request.Rules, settings: make(map[string]*settings.Connector, len(request.Config.Connectors)),
 	}
 	var err error
 	if s.at, err = timeParameter(r, "at"); err != nil {

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"weak"
 
 	"github.com/connecta/connecta/adapters/operatorapi/contract"
 	"github.com/connecta/connecta/domain/rawjson"
+	"github.com/connecta/connecta/domain/settings"
 )
 
 // spelling maps the start of a path in config to the file's keys, any of which sets it.
@@ -67,6 +69,25 @@ func sourceOf(given bool) contract.Source {
 		return contract.FromConfig
 	}
 	return contract.FromDefault
+}
+
+// keptSources are those of all of one configuration, which they do not keep alive.
+type keptSources struct {
+	of      weak.Pointer[settings.Config]
+	sources map[string]contract.Source
+}
+
+// sourcesOnce is sources, worked out once for each configuration that is shown whole.
+func (s *scene) sourcesOnce(config *contract.Config) map[string]contract.Source {
+	if !s.present() || len(s.grants) < len(s.rules.Root.Grants) {
+		return s.sources(config)
+	}
+	kept, of := s.labelled.Load(), weak.Make(s.request.Config)
+	if kept == nil || kept.of != of {
+		kept = &keptSources{of, s.sources(config)}
+		s.labelled.Store(kept)
+	}
+	return kept.sources
 }
 
 // sources labels each leaf of a configuration by whether the file has its key.

@@ -45,18 +45,16 @@ type matrixKey struct {
 	past     bool
 }
 
-func (m *Memory) matrixOf(key matrixKey, build func() (matrix.Matrix, error)) (matrix.Matrix, error) {
+func (m *Memory) matrixOf(facts matrix.Facts, key matrixKey) matrix.Matrix {
 	if m == nil {
-		return build()
+		return matrix.Of(facts)
 	}
-	if kept := m.matrix.Load(); kept != nil && kept.of == key {
-		return kept.matrix, nil
+	kept := m.matrix.Load()
+	if kept == nil || kept.of != key {
+		kept = &keptMatrix{key, matrix.Of(facts)}
+		m.matrix.Store(kept)
 	}
-	built, err := build()
-	if err == nil {
-		m.matrix.Store(&keptMatrix{key, built})
-	}
-	return built, err
+	return kept.matrix
 }
 
 // At returns the state at a moment, or now for the zero time.
@@ -90,18 +88,24 @@ func (s Source) Matrix(ctx context.Context, at time.Time, filter matrix.Filter) 
 }
 
 func (s Source) matrix(ctx context.Context, at time.Time) (matrix.Matrix, error) {
-	if at.IsZero() {
-		if err := s.History.CatchUp(ctx, matrixview.Table{}, nil); err != nil {
+	if !at.IsZero() {
+		then, err := s.past(ctx, at)
+		if err != nil {
 			return nil, err
 		}
-		key := matrixKey{position: s.History.Position(matrixview.Table{})}
-		return s.Memory.matrixOf(key, func() (matrix.Matrix, error) { return matrixview.Load(ctx, s.History.DB()) })
+		return s.Memory.matrixOf(then, matrixKey{then.Position, true}), nil
 	}
-	then, err := s.past(ctx, at)
-	if err != nil {
+	if err := s.History.CatchUp(ctx, matrixview.Table{}, nil); err != nil {
+		return nil, err
+	} else if s.Memory == nil {
+		return matrixview.Load(ctx, s.History.DB())
+	}
+	// Rows are not kept, since a rebuild may mend them without moving the view.
+	key := matrixKey{position: s.History.Position(matrixview.Table{})}
+	if err := s.Memory.Now.Freshen(ctx, 0); err != nil {
 		return nil, err
 	}
-	return s.Memory.matrixOf(matrixKey{then.Position, true}, func() (matrix.Matrix, error) { return matrix.Of(then), nil })
+	return s.Memory.matrixOf(s.Memory.Now, key), nil
 }
 
 // Usage returns the calls since a time that were not refused, and the state now.

@@ -107,7 +107,9 @@ func grantedNames(now matrix.Facts, grant *access.Grant, called map[call.Address
 			continue
 		}
 		for _, tool := range state.Tools.All() {
-			delete(absent, recordedAs(grant.ID, tool.Name))
+			if len(absent) > 0 {
+				delete(absent, recordedAs(grant.ID, tool.Name))
+			}
 			if _, listed := grant.Lists(tool); listed {
 				names[tool.Name] = true
 			}
@@ -124,7 +126,7 @@ func grantedNames(now matrix.Facts, grant *access.Grant, called map[call.Address
 func (u *Unused) narrow(grant *access.Grant, names []string, called map[call.Address]string) {
 	var kept []string
 	for _, name := range names {
-		if address := string(call.AddressOf(grant.ID, name)); called[recordedAs(grant.ID, name)] != "" {
+		if address := string(call.AddressOf(grant.ID, name)); len(called) > 0 && called[recordedAs(grant.ID, name)] != "" {
 			kept = append(kept, address)
 		} else {
 			u.Unused = append(u.Unused, address)

@@ -84,7 +84,7 @@ func TestThePastIsWhatTheLiveViewsHeld(t *testing.T) {
 				if !until.Time.IsZero() { // in no order, and each moment twice
 					for _, at := range []time.Time{until.Time, until.Time, w.now} {
 						recalled, err := recall.At(t.Context(), w.log, at)
-						if w.must(err); at == until.Time {
+						if w.must(err); at.Equal(until.Time) {
 							past = recalled // which must not move when a later one is made from it
 						}
 					}
