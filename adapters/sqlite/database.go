@@ -31,8 +31,8 @@ const maxConnections = 8
 // checkpointBytes is how large a write-ahead log grows before it is folded in.
 const checkpointBytes = 16 << 20
 
-// A commit writes whole pages. The log's is often one small event, and a view's many rows.
-var pageBytes = map[schema.Database]int{schema.Log: 2048, schema.State: 4096, schema.Views: 8192}
+// A commit writes whole pages. The log's is often one small event, a view's many rows, and the state's a stashed result.
+var pageBytes = map[schema.Database]int{schema.Log: 2048, schema.State: 16384, schema.Views: 8192}
 
 var pragmas = []string{
 	"busy_timeout(5000)",
