@@ -128,7 +128,7 @@ func (s *Schema) locate(at []string, args rawjson.Value) position {
 		p.parents, p.inArray = p.nodes, p.value.Kind() == rawjson.Array
 		if p.inArray {
 			index, _ := strconv.Atoi(token)
-			p.value, p.nodes = p.value.Children()[index], inPlace(elementSchemas(p.parents, index)...)
+			p.value, p.nodes = elementAt(p.value, index), inPlace(elementSchemas(p.parents, index)...)
 		} else {
 			p.value, p.nodes = p.value.Get(token), inPlace(s.privacy.memberSchemas(p.parents, token)...)
 		}
@@ -142,6 +142,16 @@ func (s *Schema) locate(at []string, args rawjson.Value) position {
 		p.private = p.private || s.privacy.covers(p.nodes)
 	}
 	return p
+}
+
+// elementAt indexes none of a list, which may be long and is visited for each fault.
+func elementAt(list rawjson.Value, index int) rawjson.Value {
+	for element := range list.Elements() {
+		if index--; index < 0 {
+			return element
+		}
+	}
+	return rawjson.Value{}
 }
 
 // names reports whether the key is the schema's own word and not just the caller's.

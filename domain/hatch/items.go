@@ -36,8 +36,8 @@ func countItems(list rawjson.Value) (count int) {
 	if list.Kind() != rawjson.Array {
 		return len(list.Children())
 	}
-	for p := (pruner{in: list.Raw, at: 1}); p.next() != ']'; count++ {
-		p.take()
+	for range list.Elements() {
+		count++
 	}
 	return count
 }

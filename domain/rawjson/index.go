@@ -6,7 +6,8 @@ import (
 )
 
 // longArray is the length past which an array is taken for data that is only
-// passed on. An index of it could be forty times its size.
+// passed on, unless it is the value that was asked for. An index of it could be
+// forty times its size.
 const longArray = 128
 
 // facts are what the scan learned of a value, each of which spares a pass over it.
@@ -72,16 +73,6 @@ func (s *scanner) heldJSON(i int, v *Value) int {
 	}
 	s.spaces = before.spaces
 	return end + 1
-}
-
-// curbIndex returns how many levels of a long array are still to be indexed.
-// Only the one at the top was asked for.
-func (s *scanner) curbIndex(firstChild, depth int) int {
-	if depth == 1 {
-		return 1
-	}
-	s.forget(firstChild)
-	return 0
 }
 
 func (s *scanner) forget(from int) {

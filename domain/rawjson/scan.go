@@ -104,8 +104,9 @@ func (s *scanner) container(i, depth, levels int) int {
 			if name, i = s.name(i, levels > 0); i == 0 {
 				return 0
 			}
-		} else if levels > 0 && len(s.open)-firstChild == longArray {
-			levels = s.curbIndex(firstChild, depth)
+		} else if levels > 0 && depth > 1 && len(s.open)-firstChild == longArray {
+			s.forget(firstChild)
+			levels = 0
 		}
 		if levels > 0 {
 			i = s.indexed(name, i, depth, levels-1)

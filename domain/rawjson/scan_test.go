@@ -162,3 +162,11 @@ func TestALongListIsNotIndexedUntilItIsRead(t *testing.T) {
 		t.Errorf("the list has %d elements", count)
 	}
 }
+
+func TestEveryElementOfAListThatIsReadIsScannedOnce(t *testing.T) {
+	reply, _ := rawjson.Parse([]byte(`{"content":[` + strings.Repeat(`{"type":"text"},`, 300) + `{"type":"image"}]}`))
+	last := reply.Get("content").Children()[300]
+	if scans := testing.AllocsPerRun(10, func() { last.Get("type") }); scans > 0 || !last.Get("type").Is("image") {
+		t.Errorf("reading %s allocated %v times", last.Raw, scans)
+	}
+}

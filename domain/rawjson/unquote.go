@@ -50,6 +50,21 @@ func (v Value) AppendText(dst []byte) (text []byte, exact bool) {
 	return dst[:n], exact
 }
 
+// Unescape reads the escape at the start of any text that starts with a backslash.
+// Its length is zero if it is broken. An unpaired surrogate spells U+FFFD.
+func Unescape(text []byte) (spelled rune, length int) {
+	if len(text) > 1 && shortEscapes[text[1]] != 0 {
+		return rune(shortEscapes[text[1]]), len(`\n`)
+	}
+	if spelled, length = runeAt(text, len(`\u`)); spelled < 0 || text[1] != 'u' {
+		return 0, 0
+	}
+	if utf16.IsSurrogate(spelled) {
+		spelled = utf8.RuneError
+	}
+	return spelled, len(`\u`) + length
+}
+
 // runeAt reads the digits after \u, and a second escape if the two are a pair.
 // The rune is negative if there are no digits.
 func runeAt(text []byte, i int) (r rune, length int) {

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"unicode/utf8"
+
+	"github.com/connecta/connecta/domain/rawjson"
 )
 
 // alphabet is what some secrets are made of. Escapes that spell anything else
@@ -66,7 +68,7 @@ func (a *alphabet) hasOptionalEscape(text []byte) bool {
 		if at = skipPlainWords(text, at); text[at] != '\\' || text[at+1] != 'u' && text[at+1] != '/' {
 			continue
 		}
-		if spelled, length := backslashEscape(text[at:]); length > 0 && a.matters(spelled) {
+		if spelled, length := rawjson.Unescape(text[at:]); length > 0 && a.matters(spelled) {
 			return true
 		}
 	}

@@ -2,11 +2,11 @@ package redact
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/hex"
 	"slices"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/connecta/connecta/domain/rawjson"
 )
 
 // escaping is a way to spell characters, named by the byte that opens an
@@ -30,9 +30,9 @@ func (e escaping) next(text []byte, from int) (at, length int, spelled rune) {
 		}
 		at += skip
 		if e == backslash {
-			spelled, length = backslashEscape(text[at:])
-		} else if b, ok := hexAt(text, at+1, 2); ok {
-			spelled, length = b, 3
+			spelled, length = rawjson.Unescape(text[at:])
+		} else {
+			spelled, length = percentEscape(text[at:])
 		}
 		if length > 0 {
 			return at, length, spelled
@@ -40,37 +40,13 @@ func (e escaping) next(text []byte, from int) (at, length int, spelled rune) {
 	}
 }
 
-var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
-
-func backslashEscape(text []byte) (spelled rune, length int) {
-	if len(text) < 2 {
+func percentEscape(text []byte) (spelled rune, length int) {
+	const size = len("%00")
+	var b [1]byte
+	if n, _ := hex.Decode(b[:], text[1:min(size, len(text))]); n == 0 {
 		return 0, 0
 	}
-	if c := shortEscapes[text[1]]; c != 0 {
-		return rune(c), 2
-	}
-	r, ok := hexAt(text, 2, 4)
-	if text[1] != 'u' || !ok {
-		return 0, 0
-	}
-	if !utf16.IsSurrogate(r) {
-		return r, 6
-	}
-	if low, ok := hexAt(text, 8, 4); ok && string(text[6:8]) == `\u` {
-		if pair := utf16.DecodeRune(r, low); pair != utf8.RuneError {
-			return pair, 12
-		}
-	}
-	return utf8.RuneError, 6
-}
-
-func hexAt(text []byte, at, digits int) (rune, bool) {
-	if at+digits > len(text) {
-		return 0, false
-	}
-	var value [2]byte
-	_, err := hex.Decode(value[2-digits/2:], text[at:at+digits])
-	return rune(binary.BigEndian.Uint16(value[:])), err == nil
+	return rune(b[0]), size
 }
 
 // undo appends text to dst with one layer of escapes decoded. As decoding
