@@ -48,10 +48,9 @@ type link struct {
 	// refusals counts those of the fences that retired the catalog.
 	refusals atomic.Int64
 	// gaps counts reconnections, across which a change may have gone unannounced.
-	gaps       atomic.Int64
-	confirmed  atomic.Pointer[confirmation]
-	used       atomic.Bool        // a caller has wanted the catalog since it was last listed
-	rewordings catalog.Rewordings // the flight's own
+	gaps      atomic.Int64
+	confirmed atomic.Pointer[confirmation]
+	used      atomic.Bool // a caller has wanted the catalog since it was last listed
 
 	writing       sync.Mutex // orders this link's changes to its stream, and guards the next two
 	reportedTools *catalog.Tools

@@ -172,11 +172,7 @@ func (l *link) list(ctx context.Context) (*confirmation, error) {
 	for i, unusable := range listing.Unusable {
 		listing.Unusable[i].Name = call.Clip(secrets.Text(unusable.Name), call.EchoBytes)
 	}
-	tools := before.Tools.Read(listing.Definitions)
-	if before.Connection == l.connection {
-		l.rewordings.Slow(before.Tools, tools, l.pins(), found.At)
-	}
-	found.all = catalog.NewTools(tools)
+	found.all = catalog.NewTools(before.Tools.Read(listing.Definitions))
 	found.listing, found.listing.Definitions = listing, nil
 	return l.store(found)
 }

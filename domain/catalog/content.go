@@ -16,7 +16,7 @@ type content struct {
 	details    lazy[*Details]
 	schema     lazy[*arguments.Schema]
 	document   lazy[*search.Document]
-	derived    sync.Map
+	rendered   sync.Map // shape.Options to *shape.Fields
 }
 
 // contents maps a definition's hash to a weak pointer to its content.

@@ -8,6 +8,7 @@ import (
 	"github.com/connecta/connecta/domain/arguments"
 	"github.com/connecta/connecta/domain/rawjson"
 	"github.com/connecta/connecta/domain/search"
+	"github.com/connecta/connecta/domain/shape"
 )
 
 // Tool is one version of one tool. What is derived from its definition is
@@ -96,12 +97,18 @@ func (t *Tool) Document() *search.Document {
 	})
 }
 
-// Derive returns what build makes of a tool, once for each of a few keys.
-func Derive[K comparable, V any](t *Tool, key K, build func() V) V {
-	derived := &t.held().derived
-	value, known := derived.Load(key)
-	if !known {
-		value, _ = derived.LoadOrStore(key, build())
+// Rendered returns the tool's schemas as discovery shows them. Observed is the
+// schema of the results that one caller has had, so what includes it is not kept.
+func (t *Tool) Rendered(options shape.Options, observed []byte) shape.Fields {
+	d := t.Details()
+	schemas := shape.Schemas{Input: d.InputSchema, Output: d.OutputSchema, Observed: observed}
+	if observed != nil || options.Format == shape.JSON && !options.Keys { // plain JSON takes no work
+		return shape.Render(schemas, options)
 	}
-	return value.(V)
+	rendered := &t.held().rendered
+	fields, known := rendered.Load(options)
+	if !known {
+		fields, _ = rendered.LoadOrStore(options, new(shape.Render(schemas, options)))
+	}
+	return *fields.(*shape.Fields)
 }

@@ -71,34 +71,21 @@ func PointerTo(c *settings.Connector) GuidePointer {
 // NewRow shows a tool to a caller on a route. Observed is the schema of the
 // results that the caller has had from it, or nil.
 func NewRow(s Served, route call.Route, detail Detail, observed []byte) Row {
-	var row Row
-	if class := s.Verdict.Class; observed != nil {
-		row = show(s.Tool, class, detail, observed)
-	} else {
-		row = catalog.Derive(s.Tool, rowKey{class, detail}, func() Row { return show(s.Tool, class, detail, nil) })
+	details := s.Tool.Details()
+	row := Row{
+		Name: s.Tool.Name, Address: s.Address(), Classification: s.Verdict.Class,
+		Description: details.Description, Annotations: servedAnnotations(details.Annotations, s.Verdict.Class),
 	}
-	if row.Address = s.Address(); route == call.ExecuteReadCode && !route.Allows(s.Verdict) {
+	if route == call.ExecuteReadCode && !route.Allows(s.Verdict) {
 		row.Callable = new(false)
 	}
-	row.GuideNeed = guideNeed(s.Connector.Guide, s.Verdict.Class == catalog.Write, row.InputSchemaTruncated || row.OutputSchemaTruncated)
-	return row
-}
-
-type rowKey struct {
-	catalog.Class
-	Detail
-}
-
-// show returns as much of a row as is the same for every caller and connector.
-func show(tool *catalog.Tool, class catalog.Class, detail Detail, observed []byte) Row {
-	details := tool.Details()
-	row := Row{Name: tool.Name, Classification: class, Description: details.Description, Annotations: servedAnnotations(details.Annotations, class)}
 	if !detail.FullDescriptions {
 		row.Description, row.DescriptionTruncated = search.Summary(details.Description)
 	}
 	if detail.Schemas.Format != "" {
-		row.Fields = shape.Render(shape.Schemas{Input: details.InputSchema, Output: details.OutputSchema, Observed: observed}, detail.Schemas)
+		row.Fields = s.Tool.Rendered(detail.Schemas, observed)
 	}
+	row.GuideNeed = guideNeed(s.Connector.Guide, s.Verdict.Class == catalog.Write, row.InputSchemaTruncated || row.OutputSchemaTruncated)
 	return row
 }
 
