@@ -246,6 +246,39 @@ func TestOneFollowerDoesTheWorkUntilItStops(t *testing.T) {
 	})
 }
 
+func TestAFailureIsOverOnceAnotherNodeMovesTheView(t *testing.T) {
+	onEach(t, func(s *store) {
+		var attempts atomic.Int32
+		rival, overtaken := s.History(activity.Table{}), make(chan error, 1)
+		h := s.History(prepared{before: func() error {
+			switch attempts.Add(1) {
+			case 1:
+				return errors.New("disk full")
+			case 2:
+				overtaken <- s.catchUp(rival)
+			}
+			return nil
+		}})
+		s.calls(1)
+		h.Follow()
+		s.Check(<-overtaken)
+		s.eventually("the node that stands by reports no failure", func() bool {
+			s.Check(s.catchUp(rival))
+			s.calls(1)
+			all, err := h.Status(s.Context())
+			return err == nil && all[0].Error == ""
+		})
+	})
+}
+
+// prepared is activity with a step before each batch's transaction.
+type prepared struct {
+	activity.Table
+	before func() error
+}
+
+func (p prepared) Prepare(context.Context, []event.Event) error { return p.before() }
+
 func TestANodeThatIsPausedInABatchLosesItsLock(t *testing.T) {
 	t.Parallel()
 	s := &store{Store: viewtest.OnPostgres(t, pgcluster.Database(t))}

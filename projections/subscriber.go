@@ -18,9 +18,6 @@ import (
 var batchSize = 2000
 
 const (
-	// trafficPace lets calls gather, so that a view pays for one transaction
-	// and not for one a call. A query does not wait for it.
-	trafficPace = 100 * time.Millisecond
 	// memoryBatch bounds a view in memory, which reads every configuration and listing at start-up.
 	memoryBatch = 64
 	retryPause  = time.Second
@@ -90,6 +87,7 @@ func (f *feed) follow(ctx context.Context) {
 		err := f.catchUp(ctx, pull{since: time.Now(), yield: true})
 		switch {
 		case errors.Is(err, errRival):
+			f.failure.Store(nil)
 			pause(ctx, standbyPause)
 			continue
 		case err != nil && !failing && ctx.Err() == nil:
@@ -105,8 +103,6 @@ func (f *feed) follow(ctx context.Context) {
 		f.failure.Store(nil)
 		if paced, ok := f.view.(Paced); ok {
 			pause(ctx, paced.Pace())
-		} else if f.view.Scope() == event.AllStreams {
-			pause(ctx, trafficPace)
 		}
 		f.log.Wait(ctx, f.view.Scope(), event.Position(f.position.Load()))
 	}

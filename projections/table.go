@@ -26,6 +26,13 @@ type Table interface {
 	Project(ctx context.Context, tx Tx, events []event.Event) error
 }
 
+// Preparer is a Table with work that may be long, and needs no lock. PostgreSQL
+// would end a transaction that waited for it.
+type Preparer interface {
+	// Prepare comes before the transaction of a batch.
+	Prepare(ctx context.Context, events []event.Event) error
+}
+
 var (
 	errMoved    = errors.New("another process changed the view")
 	errSwitched = errors.New("another process finished the rebuild")
@@ -45,8 +52,12 @@ type tableView struct {
 	known build
 }
 
-// statePace lets changes of state gather, since one of any size has the whole matrix worked out.
-const statePace = 500 * time.Millisecond
+const (
+	// trafficPace lets calls gather, so that a view pays for one transaction and not for one a call.
+	trafficPace = 100 * time.Millisecond
+	// statePace lets changes of state gather, since one of any size has the whole matrix worked out.
+	statePace = 500 * time.Millisecond
+)
 
 // Pace implements Paced. A query does not wait for it.
 func (v *tableView) Pace() time.Duration {
@@ -91,6 +102,11 @@ func (v *tableView) Position(ctx context.Context) (event.Position, error) {
 func (v *tableView) Apply(ctx context.Context, after event.Position, events []event.Event) error {
 	if v.full != nil && v.full() {
 		return ErrNoRoom
+	}
+	if table, prepares := v.Table.(Preparer); prepares {
+		if err := table.Prepare(ctx, events); err != nil {
+			return err
+		}
 	}
 	var b build
 	err := transact(ctx, named(v.db, v.known.prefix()), func(ctx context.Context, tx bun.Tx) (err error) {

@@ -100,7 +100,7 @@ func (s Source) matrix(ctx context.Context, at time.Time) (matrix.Matrix, error)
 	} else if s.Memory == nil {
 		return matrixview.Load(ctx, s.History.DB())
 	}
-	// Rows are not kept, since a rebuild may mend them without moving the view.
+	// The view has just caught up, so its position moves with each change of state.
 	key := matrixKey{position: s.History.Position(matrixview.Table{})}
 	if err := s.Memory.Now.Freshen(ctx, 0); err != nil {
 		return nil, err

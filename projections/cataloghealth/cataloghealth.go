@@ -41,6 +41,9 @@ func (Table) Version() int { return 1 }
 // Scope implements projections.Table.
 func (Table) Scope() event.Scope { return event.StateStreams }
 
+// Prepare implements projections.Preparer, since a command has yet to fold the log.
+func (t Table) Prepare(ctx context.Context, _ []event.Event) error { return t.now.Freshen(ctx, 0) }
+
 // Project implements projections.Table.
 func (t Table) Project(ctx context.Context, tx projections.Tx, events []event.Event) error {
 	changed := map[string]bool{}

@@ -12,7 +12,8 @@ import (
 // Present is the state as it stands: a gateway's Views, or a command's Follower.
 //
 // The SQL views of state take their rows from it, so they may be ahead of their
-// checkpoints. The batch that holds the later events writes those rows again.
+// checkpoints. The batch that holds the later events writes those rows again. They
+// freshen it under the checkpoint's lock, so no process writes older rows than another has.
 type Present interface {
 	matrix.Facts
 	// Freshen returns once the state has been caught up by a read of the log

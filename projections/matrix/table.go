@@ -62,9 +62,19 @@ func (Table) Scope() event.Scope { return event.StateStreams }
 // idle are the frequent events that cannot change the matrix.
 var idle = []string{catalog.TypeFenced, catalog.TypeHealthChanged, person.TypeGrantMade, person.TypeGrantRevoked}
 
+func matters(e event.Event) bool { return !slices.Contains(idle, e.Type) }
+
+// Prepare implements projections.Preparer, since a command has yet to fold the log.
+func (t Table) Prepare(ctx context.Context, events []event.Event) error {
+	if !slices.ContainsFunc(events, matters) {
+		return nil
+	}
+	return t.now.Freshen(ctx, 0)
+}
+
 // Project implements projections.Table.
 func (t Table) Project(ctx context.Context, tx projections.Tx, events []event.Event) error {
-	if !slices.ContainsFunc(events, func(e event.Event) bool { return !slices.Contains(idle, e.Type) }) {
+	if !slices.ContainsFunc(events, matters) {
 		return nil
 	}
 	if err := t.now.Freshen(ctx, 0); err != nil {

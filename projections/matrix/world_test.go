@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/uptrace/bun"
 
 	"github.com/connecta/connecta/adapters/postgres"
 	"github.com/connecta/connecta/adapters/sqlite"
@@ -38,6 +39,7 @@ type world struct {
 	testing.TB
 	*rand.Rand
 	log     event.Log
+	db      *bun.DB
 	live    *current.Views
 	history *projections.History
 	heads   map[string]event.Head
@@ -66,7 +68,7 @@ func newWorld(t testing.TB, backend string, seed uint64) *world {
 	w.must(err)
 	w.history, err = projections.OpenHistory(db, log, logger, matrix.New(w.live), cataloghealth.New(current.NewFollower(log)))
 	w.must(err)
-	w.log = log
+	w.log, w.db = log, db
 	t.Cleanup(func() { w.live.Close(); w.history.Close(); db.Close(); log.Close() })
 	return w
 }
