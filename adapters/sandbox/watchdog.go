@@ -43,13 +43,16 @@ func startWatchdog(options Options) *watchdog {
 }
 
 // watch comes again for as long as it finds a run. An idle worker needs no
-// watching: it leaves when its input ends.
+// watching, since it leaves when its input ends. It must be light, though,
+// because no place counts it.
 func (d *watchdog) watch() {
 	_, held := d.memory()
 	d.mu.Lock()
 	switch {
 	case !d.running:
-		d.due = false
+		if d.due = false; held > d.lightBytes() {
+			debug.FreeOSMemory()
+		}
 	case os.Getppid() != d.parent:
 		os.Exit(1)
 	case held > d.options.MemoryBytes:
@@ -79,10 +82,13 @@ func (d *watchdog) end() time.Duration {
 	return confine.CPU() - d.began
 }
 
-// light reports whether the worker holds at most an eighth of its limit, garbage
-// apart. Collecting that is the gateway's wish, and is not charged to the run.
+// lightBytes is the most that a worker may hold without a place.
+func (d *watchdog) lightBytes() int64 { return d.options.MemoryBytes / 8 }
+
+// light reports whether the worker holds no more than that, garbage apart.
+// Collecting it is the gateway's wish, and is not charged to the run.
 func (d *watchdog) light() bool {
-	most := d.options.MemoryBytes / 8
+	most := d.lightBytes()
 	if _, held := d.memory(); held <= most {
 		return true
 	}

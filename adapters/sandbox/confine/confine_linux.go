@@ -16,6 +16,8 @@ func Executable() (string, error) { return "/proc/self/exe", nil }
 // Self confines the calling process and names what is in force.
 func Self(memory int64) string {
 	_ = lower(unix.RLIMIT_CORE, 0) // a core file would hold tool results
+	// A machine that runs out of memory should lose a program, not the gateway.
+	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
 	inForce := "memory polling"
 	if hardMemoryLimit && lower(unix.RLIMIT_DATA, uint64(memory+runtimeAllowance)) == nil {
 		inForce = "RLIMIT_DATA"
