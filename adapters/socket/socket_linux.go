@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"runtime"
 	"sync"
 	"syscall"
 	"unsafe"
@@ -17,7 +18,8 @@ const maxQuickBytes = 64 << 10
 // Quicken returns a connection that behaves as the given one does, and has its methods.
 func Quicken(conn net.Conn) net.Conn {
 	tcp, ok := conn.(*net.TCPConn)
-	if !ok {
+	// Only the monitor preempts, so on one processor a long request would hold up all others.
+	if !ok || runtime.GOMAXPROCS(0) == 1 {
 		return conn
 	}
 	raw, err := tcp.SyscallConn()

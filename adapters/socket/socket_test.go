@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"os"
+	"runtime"
 	"syscall"
 	"testing"
 	"time"
@@ -29,6 +30,14 @@ func pair() (near, far net.Conn, stop func(), err error) {
 		return nil, nil, nil, errors.Join(err, near.Close())
 	}
 	return socket.Quicken(near), socket.Quicken(far), func() { near.Close(); far.Close() }, nil
+}
+
+func TestOneProcessorKeepsTheUsualCalls(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	near, _ := open(t)
+	if _, usual := near.(*net.TCPConn); !usual {
+		t.Errorf("the connection is a %T", near)
+	}
 }
 
 func open(t *testing.T) (near, far net.Conn) {
