@@ -3,7 +3,6 @@ package connpool
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"io"
 	"net"
 	"net/http"
@@ -26,14 +25,16 @@ const (
 	justUsed = 2 * time.Millisecond
 )
 
-// direct sends small HTTP/1.1 requests with fasthttp, on the caller's goroutine.
+// direct sends small cleartext requests with fasthttp, on the caller's goroutine.
 // An http.Transport passes each between three goroutines, which for a nearby
 // server is a fifth of a call's cost.
+//
+// A server behind TLS is left to net/http, which reads replies that fasthttp
+// refuses, and with HTTP/2 stays within a server's limit on connections.
 type direct struct {
-	scheme, host string
-	address      string
-	pool         *Pool
-	secure       *secure // nil in cleartext
+	host    string
+	address string
+	pool    *Pool
 
 	mu   sync.Mutex // guards idle, whose last was the last used
 	idle []*lane
@@ -48,33 +49,24 @@ type lane struct {
 
 	ctx       context.Context // of the request under way
 	conn      atomic.Pointer[pooledConn]
-	encrypted *tls.Conn      // over conn, or nil
 	watching  sync.WaitGroup // for its context to end
 	cancel    func()
 	idleSince time.Time
 }
 
-// newDirect returns nil for a server that needs a proxy, or whose name needs encoding.
+// newDirect returns nil for a server that needs TLS or a proxy, or whose name needs encoding.
 func newDirect(target *url.URL, p *Pool) *direct {
-	if target == nil || !httpguts.ValidHostHeader(target.Host) || !canPeek {
+	if target == nil || target.Scheme != "http" || !httpguts.ValidHostHeader(target.Host) || !canPeek {
 		return nil
 	}
 	if proxy, err := http.ProxyFromEnvironment(&http.Request{URL: target}); proxy != nil || err != nil {
 		return nil
 	}
-	d, port := &direct{scheme: "http", host: target.Host, pool: p}, "80"
-	if target.Scheme == "https" {
-		config := tlsConfig()
-		config.ServerName, config.NextProtos = target.Hostname(), []string{http1}
-		d.scheme, d.secure, port = "https", &secure{config: config, busyRate: busyRate}, "443"
-	}
-	d.address = net.JoinHostPort(target.Hostname(), cmp.Or(target.Port(), port))
-	return d
+	return &direct{host: target.Host, address: net.JoinHostPort(target.Hostname(), cmp.Or(target.Port(), "80")), pool: p}
 }
 
 func (d *direct) takes(m Message) bool {
-	return d != nil && (m.Body != nil || m.Brief) && len(m.Body) <= maxDirectBody && m.URL.Host == d.host && m.URL.Scheme == d.scheme &&
-		(d.secure == nil || d.secure.wantsLanes())
+	return d != nil && (m.Body != nil || m.Brief) && len(m.Body) <= maxDirectBody && m.URL.Host == d.host && m.URL.Scheme == "http"
 }
 
 func (d *direct) newLane() *lane {
@@ -94,16 +86,11 @@ func (d *direct) newLane() *lane {
 // connect gives a lane its conn only once a request can be sent on it.
 func (d *direct) connect(l *lane) (net.Conn, error) {
 	l.conn.Store(nil)
-	raw, err := d.pool.dial(l.ctx, "tcp", d.address)
-	conn := raw
-	if err == nil && d.secure != nil {
-		l.encrypted, err = d.secure.handshake(l.ctx, raw, d.pool.dialer.Timeout)
-		conn = l.encrypted
-	}
+	conn, err := d.pool.dial(l.ctx, "tcp", d.address)
 	if err != nil {
 		return nil, err
 	}
-	if l.conn.Store(raw.(*pooledConn)); l.ctx.Err() != nil {
+	if l.conn.Store(conn.(*pooledConn)); l.ctx.Err() != nil {
 		l.hangUp()
 	}
 	return conn, nil
@@ -118,7 +105,7 @@ func (l *lane) hangUp() {
 // usable reports whether the connection will do for another request.
 func (l *lane) usable(once bool) bool {
 	conn, idle := l.conn.Load(), time.Since(l.idleSince)
-	if conn == nil || once && idle >= freshLimit || l.encrypted != nil && !drained(l.encrypted) {
+	if conn == nil || once && idle >= freshLimit {
 		return false
 	}
 	return !once && idle < justUsed || quiet(conn.Conn)

@@ -77,6 +77,15 @@ func Describe(err error, otherwise string) string {
 	return otherwise
 }
 
+// Declined reports whether an HTTP/2 server has promised that it did nothing
+// with a request: it went away before the stream, or refused it. net/http has no
+// type for either, and with GetBody would also resend after other resets.
+func Declined(err error) bool {
+	text := err.Error()
+	return strings.HasPrefix(text, "http2: Transport: cannot retry") &&
+		(strings.Contains(text, "graceful shutdown GOAWAY") || strings.Contains(text, "REFUSED_STREAM"))
+}
+
 // RetryAfter reads that header. It is zero when no wait is named.
 func RetryAfter(value string) time.Duration {
 	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {

@@ -44,11 +44,12 @@ type Pool struct {
 // New returns a pool for a server, whose URL may be nil.
 func New(target *url.URL, connectLimit time.Duration) *Pool {
 	p := &Pool{dialer: net.Dialer{Timeout: connectLimit}, open: map[*pooledConn]struct{}{}}
+	sessions := tls.NewLRUClientSessionCache(1) // most writes open a connection
 	transport := func(idle time.Duration) *http.Transport {
 		return &http.Transport{
 			Proxy:                  http.ProxyFromEnvironment,
 			DialContext:            p.dial,
-			TLSClientConfig:        tlsConfig(),
+			TLSClientConfig:        &tls.Config{MinVersion: tls.VersionTLS12, ClientSessionCache: sessions},
 			TLSHandshakeTimeout:    connectLimit,
 			ForceAttemptHTTP2:      true,
 			DisableCompression:     true, // compressing middleware holds events back
@@ -62,17 +63,9 @@ func New(target *url.URL, connectLimit time.Duration) *Pool {
 	return p
 }
 
-// tlsConfig resumes sessions, since most writes open a connection.
-func tlsConfig() *tls.Config {
-	return &tls.Config{MinVersion: tls.VersionTLS12, ClientSessionCache: tls.NewLRUClientSessionCache(1)}
-}
-
 // Trust accepts these roots in place of the system's. Call it before Send.
 func (p *Pool) Trust(roots *x509.CertPool) {
 	p.kept.TLSClientConfig.RootCAs, p.fresh.TLSClientConfig.RootCAs = roots, roots
-	if p.direct != nil && p.direct.secure != nil {
-		p.direct.secure.config.RootCAs = roots
-	}
 }
 
 // Message is one HTTP request. Its URL and header are shared, and only read.
@@ -94,19 +87,8 @@ type Message struct {
 // may have been received: without a connection, nothing was sent.
 func (p *Pool) Send(ctx context.Context, m Message) (response *http.Response, sent bool, err error) {
 	if p.direct.takes(m) {
-		if response, sent, err = p.direct.send(ctx, m); sent || ctx.Err() != nil || !p.direct.secure.fallBack() {
-			return response, sent, err
-		}
+		return p.direct.send(ctx, m)
 	}
-	response, sent, err = p.roundTrip(ctx, m)
-	if err == nil && response.ProtoMajor == 1 && p.direct != nil && p.direct.secure != nil {
-		p.direct.secure.serial.Store(true)
-	}
-	return response, sent, err
-}
-
-// roundTrip is Send through net/http.
-func (p *Pool) roundTrip(ctx context.Context, m Message) (response *http.Response, sent bool, err error) {
 	transport := p.kept
 	if m.Once {
 		transport = p.fresh

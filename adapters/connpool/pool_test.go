@@ -1,7 +1,6 @@
 package connpool_test
 
 import (
-	"bytes"
 	"crypto/tls"
 	"crypto/x509"
 	"io"
@@ -20,7 +19,7 @@ import (
 // net/http resends a request without a body when a reused connection drops, if
 // it is a GET or has an Idempotency-Key.
 func TestAWriteIsSentOnceOnAReusedConnection(t *testing.T) {
-	for _, protocol := range []string{"cleartext", "HTTP/1.1", "HTTP/1.1 on a lane", "HTTP/2"} {
+	for _, protocol := range []string{"cleartext", "HTTP/1.1", "HTTP/2"} {
 		for _, m := range []connpool.Message{{Method: http.MethodGet}, {Method: http.MethodDelete}, {Method: http.MethodPost}, {Method: http.MethodPost, Body: []byte("{}")}} {
 			t.Run(protocol+" "+m.Method+string(m.Body), func(t *testing.T) {
 				t.Parallel()
@@ -33,12 +32,6 @@ func TestAWriteIsSentOnceOnAReusedConnection(t *testing.T) {
 				}))
 				server.EnableHTTP2 = protocol == "HTTP/2"
 				pool := serve(t, server, protocol != "cleartext", &m)
-				switch protocol {
-				case "HTTP/1.1 on a lane":
-					pool.BusyAtOnce()
-				case "HTTP/1.1":
-					m.Brief, m.Body = false, bytes.Repeat(m.Body, 20_000) // neither is for a lane
-				}
 				response, _, err := pool.Send(t.Context(), m)
 				if err != nil {
 					t.Fatal(err)
