@@ -61,7 +61,7 @@ func (x *exchange) run() {
 }
 
 // send tries again only where the message provably went unread: no connection
-// was made, or the token was refused and another is at hand.
+// was made, HTTP/2 declined it, or the token was refused and another is at hand.
 func (x *exchange) send() (*http.Response, error) {
 	to, err := x.gateways.current(x.ctx)
 	for began, renewed := time.Now(), false; err == nil; {
@@ -77,11 +77,11 @@ func (x *exchange) send() (*http.Response, error) {
 			to, renewed = next, true
 		case err == nil:
 			return response, nil
-		case sent:
+		case sent && !connpool.Declined(err):
 			return nil, lost(err)
 		case errors.Is(err, errMoved):
 			to, err = x.gateways.current(x.ctx)
-		case neverConnected(err) && x.ctx.Err() == nil && time.Since(began) < dialPatience:
+		case (sent || neverConnected(err)) && x.ctx.Err() == nil && time.Since(began) < dialPatience:
 			time.Sleep(dialRetry)
 			to, err = x.gateways.locate(x.ctx, false)
 		}
