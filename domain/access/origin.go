@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // AllowsOrigin reports whether a page of the origin may call the gateway.
@@ -44,7 +45,15 @@ func canonicalOrigin(address string) string {
 	if err != nil || u.Hostname() == "" || defaultPorts[u.Scheme] == "" {
 		return ""
 	}
-	return u.Scheme + " " + strings.ToLower(u.Hostname()) + " " + cmp.Or(u.Port(), defaultPorts[u.Scheme])
+	return u.Scheme + " " + strings.Map(lowerASCII, u.Hostname()) + " " + cmp.Or(u.Port(), defaultPorts[u.Scheme])
+}
+
+// lowerASCII leaves other letters alone: İ lowers to i, but names another host.
+func lowerASCII(r rune) rune {
+	if r > unicode.MaxASCII {
+		return r
+	}
+	return unicode.ToLower(r)
 }
 
 // IsLoopback reports whether a host, with or without a port, is this machine.

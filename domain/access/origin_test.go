@@ -16,6 +16,8 @@ func TestSameOrigin(t *testing.T) {
 		{"https://a.example", "http://a.example:443", false},
 		{"https://a.example", "https://a.example:8443", false},
 		{"https://a.example", "https://a.example@b.example", false},
+		{"https://api.example", "https://apİ.example", false},
+		{"https://bücher.example", "https://Bücher.example", true},
 		{"ftp://a.example", "ftp://a.example", false},
 		{"", "", false},
 	} {
