@@ -55,7 +55,7 @@ func readAnswer(ctx context.Context, response *http.Response, limit int) (*Answe
 	buffer := buffers.Get().(*[]byte)
 	body, err := readBody(response, limit, buffer)
 	switch {
-	case errors.Is(err, errTooLarge):
+	case errors.Is(err, connpool.ErrTooLarge):
 		return nil, &call.Fault{Cause: call.Oversized, Sent: true, Detail: fmt.Sprintf("the answer is over %d bytes (maxResponseBytes)", limit)}
 	case errors.Is(err, errEncoding), errors.Is(err, gzip.ErrHeader), errors.Is(err, gzip.ErrChecksum):
 		return nil, malformed("the answer could not be decompressed")
@@ -70,10 +70,7 @@ func readAnswer(ctx context.Context, response *http.Response, limit int) (*Answe
 	return a, nil
 }
 
-var (
-	errTooLarge = errors.New("the body is over its limit")
-	errEncoding = errors.New("the body has an encoding that was not asked for")
-)
+var errEncoding = errors.New("the body has an encoding that was not asked for")
 
 // readBody returns no more than limit bytes, and reads no more, compressed or not.
 // They may be in the buffer.
@@ -84,7 +81,7 @@ func readBody(response *http.Response, limit int, buffer *[]byte) ([]byte, error
 	case length == 0:
 		return nil, nil
 	case length > int64(limit):
-		return nil, errTooLarge
+		return nil, connpool.ErrTooLarge
 	case plain && length > 0:
 		body, err := connpool.ReadDeclared(*buffer, response.Body, int(length))
 		if length <= maxPooledBytes {
@@ -107,7 +104,7 @@ func readBody(response *http.Response, limit int, buffer *[]byte) ([]byte, error
 	}
 	body, err := io.ReadAll(from)
 	if len(body) > limit || wire.N == 0 {
-		return body, errTooLarge
+		return body, connpool.ErrTooLarge
 	}
 	return body, err
 }
