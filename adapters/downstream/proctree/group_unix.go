@@ -3,8 +3,6 @@
 package proctree
 
 import (
-	"bytes"
-	"crypto/rand"
 	"fmt"
 	"io"
 	"os"
@@ -14,19 +12,14 @@ import (
 	"time"
 )
 
-// markVariable has another value in each tree. A descendant that leaves the
-// group inherits it, and is found by it where there is a /proc.
-const markVariable = "CONNECTA_CHILD"
-
-// watchdogScript learns a process group and its mark from its input, and ends
-// them when the input closes, which the kernel sees to however we die.
-const watchdogScript = `read -r group mark || exit
+// watchdogScript learns a process group and its output pipe from its input, and
+// ends the targets when the input closes, which the kernel sees to however we die.
+const watchdogScript = `read -r group pipe || exit
 read -r _
 signal() {
 	kill -"$1" -"$group"
-	for file in $(grep -lsF "$mark" /proc/[0-9]*/environ); do
-		file=${file%/environ}
-		kill -"$1" "${file#/proc/}"
+	for pid in $(ls -l /proc/[0-9]*/fd/1 | grep -F "$pipe" | sed 's|.*/proc/\([0-9]*\)/fd/1.*|\1|'); do
+		kill -"$1" "$pid"
 	done
 }
 signal TERM
@@ -36,14 +29,17 @@ signal KILL`
 // group is a process group, and the shell that ends it if we cannot.
 type group struct {
 	id       int
-	mark     string
+	pipe     string    // the command's standard output, as /proc names it
 	watchdog *exec.Cmd // nil where there is no /bin/sh
 	lifeline io.Writer
 }
 
 func startGroup(cmd *exec.Cmd) (*group, error) {
-	g := &group{mark: markVariable + "=" + rand.Text()}
-	cmd.Env = append(cmd.Env, g.mark)
+	output, err := cmd.Stdout.(*os.File).Stat()
+	if err != nil {
+		return nil, err
+	}
+	g := &group{pipe: fmt.Sprintf("pipe:[%d]", output.Sys().(*syscall.Stat_t).Ino)}
 	g.startWatchdog()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
@@ -52,7 +48,7 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 	}
 	g.id = cmd.Process.Pid
 	if g.guarded() {
-		fmt.Fprintln(g.lifeline, g.id, g.mark)
+		fmt.Fprintln(g.lifeline, g.id, g.pipe)
 	}
 	return g, nil
 }
@@ -88,7 +84,9 @@ func (g *group) end() {
 	}
 }
 
-// targets returns the group as kill names it, and each marked process outside it.
+// targets returns the group as kill names it, and each process outside it that
+// still writes to its output. A daemon that has let go of that is spared: it may
+// be one that the user shares, such as a tmux server or a browser.
 func (g *group) targets() []int {
 	targets := []int{-g.id}
 	entries, _ := os.ReadDir("/proc") // not every system has one
@@ -97,8 +95,8 @@ func (g *group) targets() []int {
 		if err != nil {
 			continue
 		}
-		environment, _ := os.ReadFile("/proc/" + entry.Name() + "/environ") // it may have exited, or be another user's
-		if !bytes.Contains(environment, []byte(g.mark)) {
+		output, _ := os.Readlink("/proc/" + entry.Name() + "/fd/1") // it may have exited, or be another user's
+		if output != g.pipe {
 			continue
 		}
 		if its, err := syscall.Getpgid(pid); err == nil && its != g.id {
