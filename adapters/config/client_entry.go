@@ -167,6 +167,7 @@ func (c client) environment(raw *node) *node {
 
 func (c client) rewriteRemote(raw, url *node, kind string, out *node) {
 	out.set("url", c.translate(url))
+	out.set("requireHttps", raw.first("requireHttps"))
 	if url.key == "httpUrl" {
 		kind = "http"
 	}

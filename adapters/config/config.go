@@ -56,7 +56,9 @@ func Load(path string, o Options) (File, error) {
 	if o.DataDir != "" {
 		file.DataDir, err = filepath.Abs(o.DataDir)
 	} else if file.DataDir == "" {
-		file.DataDir, err = DefaultDataDir(path)
+		if file.DataDir, err = DefaultDataDir(path); err == nil {
+			l.checkLeftBehind(root, path, file.DataDir)
+		}
 	}
 	l.checkChildFolders(root.get("connectors"), file.Config)
 	file.Warnings = l.warnings.lines()

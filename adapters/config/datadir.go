@@ -33,7 +33,7 @@ func DefaultDataDir(configPath string) (string, error) {
 		return "", err
 	}
 	sum := sha256.Sum256([]byte(path))
-	return follow(path, filepath.Join(home, fmt.Sprintf("%s-%x", slug(filepath.Base(filepath.Dir(path)), "root"), sum[:6])))
+	return follow(path, filepath.Join(home, fmt.Sprintf("%s-%x", slug(filepath.Base(filepath.Dir(path)), "root"), sum[:6]))), nil
 }
 
 // identify spells a file's path in one way. A link at the file itself is not

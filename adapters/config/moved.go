@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,6 +20,8 @@ type source struct {
 	Path       string   `json:"path"`
 	SHA256     string   `json:"sha256"`
 	Connectors []string `json:"connectors"`
+	// Modified tells a file that was moved, which keeps it, from another with the same text.
+	Modified int64 `json:"modified"`
 }
 
 // describeSource takes a file that cannot be read for one that is like no other.
@@ -28,6 +31,9 @@ func describeSource(path string) source {
 	root, err := parseFile(path)
 	if err != nil {
 		return s
+	}
+	if info, err := os.Lstat(path); err == nil {
+		s.Modified = info.ModTime().UnixNano()
 	}
 	s.SHA256 = fmt.Sprintf("%x", sha256.Sum256(text))
 	for _, list := range append(serverLists(root), root.get("connectors")) {
@@ -52,53 +58,60 @@ func exists(path string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// follow returns the folder of the file at path, for which named is the usual one.
-func follow(path, named string) (string, error) {
-	if sourceOf(named).Path == path {
-		return named, nil
-	}
-	home := filepath.Dir(named)
+// sourcesIn returns what each folder in home remembers.
+func sourcesIn(home string) map[string]source {
 	sources := map[string]source{}
 	entries, _ := os.ReadDir(home) // absent until the first start
 	for _, entry := range entries {
 		dir := filepath.Join(home, entry.Name())
-		if sources[dir] = sourceOf(dir); sources[dir].Path == path {
-			return dir, nil
-		}
+		sources[dir] = sourceOf(dir)
+	}
+	return sources
+}
+
+// foldersOf returns, in order, the folders whose source is a match.
+func foldersOf(sources map[string]source, match func(source) bool) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(sources)), func(dir string) bool { return !match(sources[dir]) })
+}
+
+// follow returns the folder of the file at path, for which named is the usual one.
+func follow(path, named string) string {
+	if sourceOf(named).Path == path {
+		return named
+	}
+	sources := sourcesIn(filepath.Dir(named))
+	if noted := foldersOf(sources, func(s source) bool { return s.Path == path }); len(noted) > 0 {
+		return noted[0]
 	}
 	own := named
 	for n := 2; sources[own].Path != ""; n++ { // it has followed another file
 		own = fmt.Sprint(named, "-", n)
 	}
 	if exists(own) {
-		return own, nil
+		return own
 	}
-	return adopt(describeSource(path), own, sources)
+	file := describeSource(path)
+	left := foldersOf(sources, func(s source) bool {
+		return file.SHA256 != "" && s.SHA256 == file.SHA256 && s.Modified == file.Modified && s.isGone()
+	})
+	if len(left) == 1 {
+		return left[0]
+	}
+	return own
 }
 
-// adopt looks for a folder whose file is gone. It takes the one whose file this
-// is byte for byte, and leaves the choice to the user if it is only alike.
-func adopt(file source, fresh string, sources map[string]source) (string, error) {
-	var same, alike []string
-	for dir, s := range sources {
-		switch {
-		case file.SHA256 == "" || !s.isGone():
-		case s.SHA256 == file.SHA256:
-			same = append(same, dir)
-		case len(s.Connectors) > 0 && slices.Equal(s.Connectors, file.Connectors):
-			alike = append(alike, dir)
-		}
+// checkLeftBehind tells a file that starts afresh of the data that may have been its own.
+func (l *loader) checkLeftBehind(root *node, path, dataDir string) {
+	if datadir.Dir(dataDir).HasLog() || sourceOf(dataDir).Path != "" {
+		return
 	}
-	if len(same) == 1 {
-		return same[0], nil
-	} else if len(same)+len(alike) == 0 {
-		return fresh, nil
+	connectors, sources := describeSource(path).Connectors, sourcesIn(filepath.Dir(dataDir))
+	alike := func(s source) bool {
+		return len(connectors) > 0 && slices.Equal(s.Connectors, connectors) && s.isGone()
 	}
-	problem := file.Path + " has no data folder yet, and is like a file that is gone:"
-	for _, dir := range slices.Sorted(slices.Values(append(same, alike...))) {
-		problem += fmt.Sprintf("\n  %s, whose data is in %s", sources[dir].Path, dir)
+	for _, dir := range foldersOf(sources, alike) {
+		l.warn(root, "starts with no data, and has the connectors of %s, which is gone. If it is that file, pass --data %s or set dataDir", sources[dir].Path, dir)
 	}
-	return "", fmt.Errorf("%s\nIf you moved it, serve it once with --data and that folder. To start afresh, use --data %s", problem, fresh)
 }
 
 // Remember has a default data folder note the file that it serves. A folder that

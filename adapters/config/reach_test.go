@@ -28,3 +28,13 @@ func TestAClientsFileIsServedOnLoopbackAlone(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAClientsFileCanAllowCleartext(t *testing.T) {
+	t.Parallel()
+	const server = `{"url": "http://mcp.corp.example/mcp", "headers": {"Authorization": "Bearer abcdefgh"}`
+	path := write(t, t.TempDir(), "mcp.json", `{"mcpServers": {"a": `+server+`}, "b": `+server+`, "requireHttps": false}}}`)
+	file, err := Load(path, Options{})
+	if err != nil || len(file.Connectors) != 1 || file.Connectors[0].ID != "b" {
+		t.Errorf("got %+v, %v", file.Connectors, err)
+	}
+}

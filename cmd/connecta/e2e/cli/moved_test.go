@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/connecta/connecta/fixtures/rig"
@@ -39,9 +40,17 @@ func TestTheDataFollowsItsFile(t *testing.T) {
 		t.Errorf("another file at the old path does not keep a folder of its own: %s", other)
 	}
 
+	must(t, os.Remove(filepath.Join(dir, "first.yaml")))
+	write(t, filepath.Join(dir, "twin.yaml"), text)
+	if got := dataOf("twin.yaml"); got == data || got == other {
+		t.Errorf("another file with the same text was given %s", got)
+	}
+
 	move("second.yaml", "third.yaml")
 	write(t, filepath.Join(dir, "third.yaml"), text+"readOnly: true\n")
-	fails(t, command("third.yaml", "serve"), "second.yaml", data, "--data")
+	if checked := rig.Run(t, command("third.yaml", "check")); checked.Code != 0 || !strings.Contains(checked.Stderr, "--data "+data+" ") {
+		t.Errorf("a file that was moved and edited is not told of its data: %+v", checked)
+	}
 	dataOf("third.yaml", "--data", data)
 	if got := dataOf("third.yaml"); got != data {
 		t.Errorf("a file that was moved and edited has %s, want %s", got, data)
