@@ -14,7 +14,7 @@ import (
 var (
 	// idEnding is a name, or the path segment before a value, that says what the value stands for.
 	idEnding = lazy.Regexp(`(^|_)(d|id|ref|org|db|doc|app|env|rev|tag|raw|blob|tree|base|zone|site|team|user|host|root|home|dir|file|path|page|view|repo|name|hash)s?\d*$|` +
-		`(uuid|guid|[a-z]{4}id|account|address|board|branch|bucket|calendar|channel|checksum|cluster|collection|commit|contract|customer|database|dataset|deployment|digest|` +
+		`(uuid|udid|guid|[a-z]{4}id|account|address|board|branch|bucket|calendar|channel|checksum|cluster|collection|commit|contract|customer|database|dataset|deployment|digest|` +
 		`directory|document|domain|endpoint|environment|fingerprint|folder|group|hostname|image|index|instance|model|organi[sz]ation|parent|project|region|repository|` +
 		`revision|sha|sheet|space|store|subscription|table|tenant|username|vault|version|wallet|warehouse)(e?s)?\d*$`)
 	// appID is what several services call their only key.

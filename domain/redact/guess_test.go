@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -106,6 +107,26 @@ func TestGeneratedKeysAreRecognised(t *testing.T) {
 		// By chance, a few in base64 read like words.
 		if missed > 0 && !strings.HasPrefix(name, "base64") || missed > 3 {
 			t.Errorf("%d of 1000 keys in %s were missed", missed, name)
+		}
+	}
+}
+
+func TestAFolderOrAnAddressInAVariableIsNoSecret(t *testing.T) {
+	for _, c := range []struct {
+		name, value string
+		secret      bool
+	}{
+		{"PWD", "/Users/ann/Dropbox (Work)/c++", false},
+		{"PWD", "/srv/k8s/app1/v2/e2e", false},
+		{"SSH_KEY", "/home/josé/.ssh/id_rsa", false},
+		{"KEY_VAULT", "my-vault-prod01", false},
+		{"DBUS_SESSION_BUS_ADDRESS", "unix:path=/run/user/1000/bus", false},
+		{"PWD", "hunter2-hunter2", true},
+		{"MYSQL_PWD", "/hunter2+(hunter2)", true},
+	} {
+		found := redact.Configured(settings.Config{Connectors: []settings.Connector{{Variables: map[string]string{c.name: c.value}}}})
+		if slices.Contains(found, c.value) != c.secret {
+			t.Errorf("%s=%s: the secrets are %q", c.name, c.value, found)
 		}
 	}
 }

@@ -17,10 +17,10 @@ var (
 	secretEnding = lazy.Regexp(`(token|secret|password|passwd|passphrase|authorization|cookie|(api|access|secret|private|license|master)_?key|(^|_)(pass|pwd|pat))$`)
 	// settingEnding is a name that says its value is something about a secret.
 	settingEnding = lazy.Regexp(`_(file|path|dir|directory|url|uri|endpoint|host|domain|port|mode|type|method|scheme|provider|name|user|username|email|` +
-		`env|var|prefix|scopes?|audience|issuer|region|algorithm|format|version|ttl|timeout|expiry|limit|enabled)$|(project|space|sort|partition|primary)_keys?$`)
+		`address|vault|env|var|prefix|scopes?|audience|issuer|region|algorithm|format|version|ttl|timeout|expiry|limit|enabled)$|(project|space|sort|partition|primary)_keys?$`)
 
 	urlShape  = lazy.Regexp(`^[A-Za-z][\w+.:-]*://`)
-	pathShape = lazy.Regexp(`^(~|\.\.?)[/\\]|^[A-Za-z]:[/\\]|^/[\w .@-]+(/[\w .@-]+)*/?$|^[\w./-]+\.(json|pem|key|p8|p12|txt|ya?ml)$`)
+	pathShape = lazy.Regexp(`^(~|\.\.?)[/\\]|^[A-Za-z]:[/\\]|^(/[\w\pL .@-]+)+/?$|^[\w./-]+\.(json|pem|key|p8|p12|txt|ya?ml)$`)
 	// wordsShape is a few words or a small number, such as "service_account" or "3600".
 	wordsShape = lazy.Regexp(`^[A-Za-z][a-z]{0,14}([ _-]?[A-Z][a-z]{2,14}|[ _,-][a-z]{1,14}){0,2}\d?$|^[A-Z]{1,15}(_[A-Z]{1,15}){0,2}$|^\d{1,7}$`)
 	// issuedShape is a token that its issuer marks as one, so that scanners can find it.
@@ -35,6 +35,9 @@ func normalize(name string) string {
 
 // isSecret judges a value by its name, and by its shape where the name leaves doubt.
 func isSecret(name, value string) bool {
+	if name == "PWD" && strings.HasPrefix(value, "/") { // the shell's working folder
+		return false
+	}
 	name = normalize(name)
 	switch {
 	case issuedShape().MatchString(value) && isOpaque(value):
