@@ -39,6 +39,7 @@ func (s *shell) backupCommand() *cobra.Command {
 			return err
 		}
 		fmt.Fprintf(cmd.OutOrStdout(), "Backed up to %s.\n", printable(args[0]))
+		fmt.Fprintln(cmd.OutOrStdout(), "Serving it ends every token and session in it. To move with them, use `connecta restore --keep-tokens`.")
 		if !*withKey {
 			fmt.Fprintln(cmd.OutOrStdout(), "The vault key is not in it. Keep that elsewhere: the copy cannot be served without it.")
 		}
@@ -91,8 +92,8 @@ func (s *shell) restoreCommand() *cobra.Command {
 		if err == nil {
 			err = place.Dir.AdoptKeys(nil, source)
 		}
-		if err == nil && source.IsRestored() && !*keepTokens {
-			err = s.endTokensAtStart(cmd, place)
+		if err == nil && source.IsRestored() {
+			err = s.settleTokens(cmd, place, *keepTokens)
 		}
 		if err == nil {
 			fmt.Fprintf(cmd.OutOrStdout(), "Restored %s. Serve it with the vault key that it had.\n", printable(args[0]))
@@ -106,11 +107,14 @@ func keepTokensFlag(cmd *cobra.Command) *bool {
 	return cmd.Flags().Bool("keep-tokens", false, "let the copy's tokens and sessions go on working: only if none has been revoked since it was made")
 }
 
-func (s *shell) endTokensAtStart(cmd *cobra.Command, place Place) error {
-	if err := s.MarkRestored(cmd.Context(), place); err != nil {
+// settleTokens decides whether the first start ends a copy's tokens. The last run before that start counts.
+func (s *shell) settleTokens(cmd *cobra.Command, place Place, keep bool) error {
+	if err := s.MarkRestored(cmd.Context(), place, !keep); err != nil {
 		return fmt.Errorf("%w: run it again before serving this store", err)
 	}
-	cmd.PrintErrln("Some of its tokens may have been revoked since, so serving it ends them all. If none was, fill an empty store with --keep-tokens.")
+	if !keep {
+		cmd.PrintErrln("Serving it will end every token and session in it, since some may have been revoked. If none was, first run this again with --keep-tokens.")
+	}
 	return nil
 }
 

@@ -37,8 +37,8 @@ type App struct {
 	UseLog func(ctx context.Context, place Place, use func(event.Log) error) error
 	// CopyStore fills an empty store with another's log, vault and sessions.
 	CopyStore func(ctx context.Context, from, to Place, progress commands.Progress) error
-	// MarkRestored has the next gateway on a store end the tokens that it was filled with.
-	MarkRestored func(ctx context.Context, place Place) error
+	// MarkRestored says whether the next gateway on a store ends the tokens that it was filled with.
+	MarkRestored func(ctx context.Context, place Place, endTokens bool) error
 	// Confinement names what holds a program's worker on this machine.
 	Confinement func() string
 	Demo        Demo

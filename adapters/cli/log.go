@@ -97,10 +97,7 @@ func (s *shell) importCommand() *cobra.Command {
 			return fmt.Errorf("import %s: %w", args[0], err)
 		}
 		fmt.Fprintf(cmd.OutOrStdout(), "Imported %s.\n", contents(summary))
-		if *keepTokens {
-			return nil
-		}
-		return s.endTokensAtStart(cmd, place)
+		return s.settleTokens(cmd, place, *keepTokens)
 	}
 	return cmd
 }

@@ -14,9 +14,11 @@ import (
 const restoredRow = "restored"
 
 // markRestored appends nothing, so that a copy stays equal to its source until it is served.
-func markRestored(ctx context.Context, place cli.Place) (err error) {
-	if place.Database == "" {
+func markRestored(ctx context.Context, place cli.Place, endTokens bool) (err error) {
+	if place.Database == "" && endTokens {
 		return place.Dir.MarkRestored()
+	} else if place.Database == "" {
+		return place.Dir.MarkServed()
 	}
 	var opened closers
 	defer func() { err = errors.Join(err, opened.close()) }()
@@ -25,9 +27,12 @@ func markRestored(ctx context.Context, place cli.Place) (err error) {
 		return err
 	}
 	state, err := stores.openState(ctx)
-	if err == nil {
-		_, err = sqlstate.Settle(ctx, state.DB(), restoredRow, "yes")
+	if err != nil {
+		return err
+	} else if !endTokens {
+		return state.Unsettle(ctx, restoredRow)
 	}
+	_, err = sqlstate.Settle(ctx, state.DB(), restoredRow, "yes")
 	return err
 }
 

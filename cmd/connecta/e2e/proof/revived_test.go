@@ -52,6 +52,14 @@ func TestACopyRevivesNoToken(t *testing.T) {
 				t.Parallel() // only now, since a restore claims its source
 				wantEnded(t, g)
 			})
+			t.Run(verb+" to "+name+", and again to keep them", func(t *testing.T) {
+				g := rig.NewNode(t, "", config+backends[name](t, source))
+				g.Run(append(strings.Fields(verb), from)...)
+				g.Run(append(strings.Fields(verb), "--keep-tokens", from)...)
+				t.Parallel()
+				g.Serve()
+				g.Client("/agent/bots", agentToken).Result("tools/list", "")
+			})
 		}
 	}
 	kept := rig.NewNode(t, "", config)
