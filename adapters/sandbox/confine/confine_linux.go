@@ -16,8 +16,7 @@ func Executable() (string, error) { return "/proc/self/exe", nil }
 // Self confines the calling process and names what is in force.
 func Self(memory int64) string {
 	_ = lower(unix.RLIMIT_CORE, 0) // a core file would hold tool results
-	// A machine that runs out of memory should lose a program, not the gateway.
-	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
+	volunteerForOOM()
 	inForce := "memory polling"
 	if hardMemoryLimit && lower(unix.RLIMIT_DATA, uint64(memory+runtimeAllowance)) == nil {
 		inForce = "RLIMIT_DATA"
@@ -31,6 +30,16 @@ func Self(memory int64) string {
 		}
 	}
 	return inForce + ", seccomp"
+}
+
+// volunteerForOOM has a machine that runs out of memory lose a program, not the gateway.
+func volunteerForOOM() {
+	// While a process is not dumpable, only root may write its files in /proc.
+	if dumpable, err := unix.PrctlRetInt(unix.PR_GET_DUMPABLE, 0, 0, 0, 0); err == nil && dumpable == 0 {
+		_ = unix.Prctl(unix.PR_SET_DUMPABLE, 1, 0, 0, 0)
+		defer func() { _ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }()
+	}
+	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
 }
 
 // policies leave the open pipes, memory, clocks and the process's own threads.
