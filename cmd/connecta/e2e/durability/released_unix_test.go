@@ -3,11 +3,14 @@
 package durability
 
 import (
+	"encoding/base64"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/connecta/connecta/adapters/sqlite"
+	"github.com/connecta/connecta/domain/keys"
 	"github.com/connecta/connecta/fixtures/rig"
 )
 
@@ -34,6 +37,27 @@ func wantHistory(t *testing.T, g *rig.Gateway, store string) {
 	}
 }
 
+// wantDefinitions opens the sealed definitions of the one private catalog, which a gateway would quietly list again.
+func wantDefinitions(t *testing.T, g *rig.Gateway) {
+	state, err := sqlite.OpenState(t.Context(), g.Data, g.OpenLog().ID())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer state.Close()
+	key, _ := base64.StdEncoding.DecodeString(readSaved(t, g.Data, "vault.key"))
+	catalogs, err := state.Catalogs(t.Context(), keys.Derive(key))
+	var streams []string
+	if err == nil {
+		err = state.DB().NewRaw("SELECT stream FROM private_definitions").Scan(t.Context(), &streams)
+	}
+	if err != nil || len(streams) == 0 {
+		t.Fatalf("found no private definitions: %v", err)
+	}
+	if opened, err := catalogs.Definitions(t.Context(), streams[0]); len(opened) != len(streams) {
+		t.Errorf("%d of %d definitions opened: %v", len(opened), len(streams), err)
+	}
+}
+
 // Each folder of fixtures/stores was written by a released binary.
 func TestReleasedDataOpensWhole(t *testing.T) {
 	t.Setenv("BINARY", rig.Binary(t))
@@ -56,6 +80,9 @@ func TestReleasedDataOpensWhole(t *testing.T) {
 				}
 				if _, err := os.Stat(filepath.Join(store, "seal.jsonl")); err == nil {
 					wantHistory(t, g, store)
+				}
+				if strings.Contains(read("connecta.yaml"), "authScope: personal") {
+					wantDefinitions(t, g)
 				}
 				g.Serve()
 				if got, want := g.Run("activity", "--format", "jsonl"), read("activity.jsonl"); got != want {
