@@ -6,5 +6,6 @@
 package confine
 
 // runtimeAllowance is added to a hard memory limit, for the address space that
-// the Go runtime maps at start and mostly never touches.
-const runtimeAllowance = 64 << 20
+// the Go runtime maps at start and mostly never touches. With the stacks of the
+// C library's threads, that is about 120 MiB.
+const runtimeAllowance = 128 << 20
