@@ -41,18 +41,34 @@ func TestEachPartOfABindingCounts(t *testing.T) {
 	}
 }
 
+func TestASealedStateIsBounded(t *testing.T) {
+	seal := func(padding int) (string, *call.Error) {
+		state, _ := started().Next("1", []Question{{Key: "k", Schema: text(strings.Repeat("x", padding)).Raw}}, rawjson.Value{})
+		return state.Seal(sealer, Binding{})
+	}
+	bare, _ := seal(0)
+	room := 96<<10 - len(bare)*3/4 // before base64
+	if sealed, failure := seal(room); len(sealed) != 128<<10 {
+		t.Errorf("at the bound: %d bytes, %v", len(sealed), failure)
+	}
+	if _, failure := seal(room + 1); failure == nil || failure.Code != call.InputLimit {
+		t.Errorf("past the bound: %v", failure)
+	}
+}
+
 func TestAStateIsBoundedAndMustHoldSomething(t *testing.T) {
 	want := func(what string, failure *call.Error, code call.Code) {
 		if failure == nil || failure.Code != code {
 			t.Errorf("%s: %v, want %s", what, failure, code)
 		}
 	}
-	large := text(strings.Repeat("x", 50<<10))
-	first, _ := started().Next("1", []Question{{Key: "k", Schema: large.Raw}}, large)
-	_, failure := first.Next("2", nil, large)
-	want("two large states", failure, call.InputLimit)
-	_, failure = first.Seal(sealer, Binding{})
-	want("a large state and a large form", failure, call.InputLimit)
+	first, _ := started().Next("1", nil, text(strings.Repeat("x", 32<<10)))
+	rest := strings.Repeat("x", 32<<10-len(`["",""]`))
+	if _, failure := first.Next("2", nil, text(rest)); failure != nil {
+		t.Errorf("states of 64 KiB: %v", failure)
+	}
+	_, failure := first.Next("2", nil, text(rest+"x"))
+	want("a byte more", failure, call.InputLimit)
 	_, failure = started().Next("1", nil, rawjson.Value{})
 	want("neither input nor state", failure, call.InputInvalid)
 	_, failure = started().Next("1", []Question{{Key: "k"}}, rawjson.Trusted([]byte("{}")))

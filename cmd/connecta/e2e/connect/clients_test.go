@@ -3,6 +3,7 @@ package connect
 import (
 	"fmt"
 	"net/http"
+	"strconv"
 	"testing"
 
 	"github.com/connecta/connecta/fixtures/mockoauth"
@@ -111,4 +112,25 @@ func TestAMissingScopeIsAskedForAtTheNextConsent(t *testing.T) {
 		return true
 	})
 	w.wantFailure(w.agent("alice").Read("s.administer", "{}"), "provider_permission_denied")
+}
+
+func TestOnlySoManyScopesAreWanted(t *testing.T) {
+	t.Parallel()
+	w := start(t, mockoauth.Options{ChallengeScope: "read"}, oauth)
+	w.connect(w.Login("alice"), "restart", "team")
+	w.wantAccount("alice", "team")
+	demand := func(scopes string) rig.JSON {
+		w.server.Intercept("/mcp", func(w http.ResponseWriter, _ *http.Request) bool {
+			w.Header().Set("WWW-Authenticate", `Bearer error="insufficient_scope", scope="`+scopes+`"`)
+			w.WriteHeader(http.StatusForbidden)
+			return true
+		})
+		return w.agent("alice").Read("s.administer", "{}")
+	}
+	scopes := "read"
+	for i := range 255 {
+		scopes += " s" + strconv.Itoa(i)
+	}
+	w.wantFailure(demand(scopes), needed)
+	w.wantFailure(demand("another"), "provider_permission_denied")
 }

@@ -14,7 +14,7 @@ func TestTheLimitsOfFiles(t *testing.T) {
 	check := func(config string, variables ...string) string {
 		cmd := rig.NewNode(t, "", config).Command("check")
 		cmd.Env = append(cmd.Env, variables...)
-		return rig.Run(t, cmd).Stderr
+		return complaints(t, cmd)
 	}
 	remote := func(keys string) string {
 		return check("connectors: {a: {url: 'https://a.example/mcp', " + keys + "}}")
@@ -51,7 +51,7 @@ func TestTheLimitsOfFiles(t *testing.T) {
 			if err := os.Truncate(export, int64(size)); err != nil {
 				t.Fatal(err)
 			}
-			return rig.Run(t, rig.Command(t, "log", "verify", export)).Stderr
+			return complaints(t, rig.Command(t, "log", "verify", export))
 		}},
 	})
 }

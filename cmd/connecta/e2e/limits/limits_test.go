@@ -22,9 +22,8 @@ func TestMain(m *testing.M) { rig.Main(m) }
 var tryLarge = flag.Bool("large", false, "also try the limits that take hundreds of MiB or several seconds")
 
 const (
-	mostResidentBytes = 256 << 20
-	annToken          = "ann-token-0123456789abcdefghijklmnop"
-	annMaintains      = "\nmaintainers: [ann]\nauth: [{type: bearer, people: {ann: " + annToken + "}}]\n"
+	annToken     = "ann-token-0123456789abcdefghijklmnop"
+	annMaintains = "\nmaintainers: [ann]\nauth: [{type: bearer, people: {ann: " + annToken + "}}]\n"
 
 	failed   = `"isError":true`
 	heldBack = "held back"
@@ -49,21 +48,22 @@ type site struct {
 }
 
 func start(t *testing.T, config string) site {
-	g := rig.Start(t, config+annMaintains)
+	return startAsIs(t, config+annMaintains)
+}
+
+func startAsIs(t *testing.T, config string) site {
+	g := rig.Start(t, config)
+	t.Cleanup(capMemory(t, g.Process()))
 	return site{g, g.Client("/mcp", annToken)}
 }
 
-// hold tries each limit under a cap on time and on the gateway's memory.
+// hold tries each limit under a cap on time.
 func (s site) hold(t *testing.T, tried limits) {
 	t.Helper()
 	for _, name := range slices.Sorted(maps.Keys(tried)) {
 		stuck := time.AfterFunc(rig.Patience, func() { _ = s.Process().Kill() })
 		hold(t, limits{name: tried[name]})
 		stuck.Stop()
-		resident := s.Gateway.Client("/metrics", annToken).Metrics()["process_resident_memory_bytes"]
-		if resident > mostResidentBytes && !rig.DetectsRaces() {
-			t.Errorf("%s leaves %.0f bytes resident", name, resident)
-		}
 	}
 }
 

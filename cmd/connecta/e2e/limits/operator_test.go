@@ -15,8 +15,8 @@ import (
 func TestTheLimitsOfOperatorRoutes(t *testing.T) {
 	t.Parallel()
 	server := mockmcp.Start(t, mockmcp.Options{ManyTools: documented(t, "Activity rows; buckets; audit rows #3")})
-	g := rig.Start(t, "connectors: {s: {url: "+server.URL+"}}"+team(5))
-	s := site{g, g.Client("/mcp", annToken)}
+	s := startAsIs(t, "connectors: {s: {url: "+server.URL+"}}"+team(5))
+	g := s.Gateway
 	for range documented(t, "Activity rows; buckets; audit rows") + 1 {
 		s.Read("s.echo", `{}`).Want("isError", "")
 	}

@@ -20,8 +20,7 @@ func status(page rig.Page) string { return fmt.Sprint("HTTP ", page.Status, " ",
 
 // startWith lets ann in through a provider too, under her address.
 func startWith(t *testing.T, provider string) site {
-	g := rig.Start(t, "connectors: {}\nmaintainers: [ann, ann@example.com]\nauth: [{type: bearer, people: {ann: "+annToken+"}}, {"+provider+"}]")
-	return site{g, g.Client("/mcp", annToken)}
+	return startAsIs(t, "connectors: {}\nmaintainers: [ann, ann@example.com]\nauth: [{type: bearer, people: {ann: "+annToken+"}}, {"+provider+"}]")
 }
 
 func TestTheLimitsOfSigningIn(t *testing.T) {

@@ -22,11 +22,15 @@ func TestTheLimitsOfPrograms(t *testing.T) {
 			return when(!strings.Contains(rig.Parse(t, s.run(format, size)).At("structuredContent."+path).Text(), letters(size)), "cut")
 		}
 	}
+	cpu := documented(t, "CPU; a worker's memory")
 	const emit = `connecta.emit({type: "text", text: "a"})`
 	s.hold(t, limits{
-		"Source":                    {refusal: "invalid_args", try: func(size int) string { return s.run("%s", padded("return 1 // ~", size)) }},
-		"CPU; a worker's memory":    {refusal: "CPU", large: true, margin: 1, try: s.program(`for (let spent = 0, last = Date.now(); spent < %d * 1000;) { const now = Date.now(); if (now > last) spent++; last = now }`)},
-		"CPU; a worker's memory #2": {refusal: "memory", large: true, margin: 48 << 20, try: s.program(`return Array.from({length: %d >> 20}, () => new Uint8Array(1 << 20)).length`)},
+		"Source": {refusal: "invalid_args", try: func(size int) string { return s.run("%s", padded("return 1 // ~", size)) }},
+		"CPU; a worker's memory": {refusal: fmt.Sprintf("more than %ds of CPU", cpu), large: true, margin: 1, try: func(seconds int) string {
+			// A program sees only the wall clock, which says how much CPU it has had at most.
+			return s.run(`for (const began = Date.now(); %d > %d || Date.now() - began < %[1]d * 1000;);`, seconds, cpu)
+		}},
+		"CPU; a worker's memory #2": {refusal: "memory", margin: 32 << 20, large: true, try: s.program(`return Array.from({length: %d >> 20}, () => new Uint8Array(1 << 20)).length`)},
 		"Nested function calls":     {refusal: "executor_failed", margin: 10, try: s.program(`const down = n => n && 1 + down(n - 1); return down(%d)`)},
 		"Host calls":                {refusal: "budget_exceeded", try: s.program(`for (let n = %d; n--;) await connecta.call("s.echo")`)},
 		"Writes":                    {refusal: "budget_exceeded", try: s.program(`for (let n = %d; n--;) await connecta.call("s.write")`)},

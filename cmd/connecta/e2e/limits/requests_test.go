@@ -27,6 +27,7 @@ func TestTheLimitsOfRequests(t *testing.T) {
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)
 		}
+		defer capMemory(t, cmd.Process)()
 		if meanwhile(); cmd.Wait() != nil {
 			return failed
 		}

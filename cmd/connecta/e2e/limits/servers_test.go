@@ -118,7 +118,7 @@ func tokenOf(person int) string { return fmt.Sprint(person, "-", annToken) }
 
 // children has so many people each start a child, and says whether the first one's was stopped.
 func children(t *testing.T, count int) string {
-	g := rig.Start(t, "connectors: {s: {isolation: caller, "+rig.Stdio(mockmcp.NewChild(t, mockmcp.Options{}))+"}}"+team(count))
+	g := startAsIs(t, "connectors: {s: {isolation: caller, "+rig.Stdio(mockmcp.NewChild(t, mockmcp.Options{}))+"}}"+team(count)).Gateway
 	defer g.Stop()
 	for person := range count {
 		g.Client("/mcp", tokenOf(person)).Write("s.write", `{}`).Want("content.0.text", `"1"`)

@@ -80,7 +80,7 @@ func TestAFeedClosesWhenAccessEnds(t *testing.T) {
 
 func TestAFeedTakesNoMessages(t *testing.T) {
 	g := startTeam(t)
-	for size, code := range map[int]int{1: websocket.CloseUnsupportedData, 600: websocket.CloseMessageTooBig} {
+	for size, code := range map[int]int{1: websocket.CloseUnsupportedData, 512: websocket.CloseUnsupportedData, 513: websocket.CloseMessageTooBig} {
 		f := g.open("ann")
 		if err := f.WriteMessage(websocket.TextMessage, []byte(strings.Repeat("x", size))); err != nil {
 			t.Fatal(err)

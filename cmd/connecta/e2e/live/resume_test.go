@@ -69,7 +69,6 @@ func TestAFeedEndsAtShutdownAndResumesAfterIt(t *testing.T) {
 func TestAFeedThatCannotResumeIsResetAndGoesOn(t *testing.T) {
 	for name, leave := range map[string]func(*team, int64) int64{
 		"from another store": func(*team, int64) int64 { return 1 << 40 },
-		"from too far back":  func(g *team, position int64) int64 { g.node().calls(10_001, 1000); return position },
 		"from before an expiry": func(g *team, position int64) int64 {
 			g.node().expire()
 			return position
@@ -87,6 +86,18 @@ func TestAFeedThatCannotResumeIsResetAndGoesOn(t *testing.T) {
 			f.next("activity").Want("event.address", `"s.write"`)
 		})
 	}
+}
+
+func TestAFeedResumesOverTenThousandEvents(t *testing.T) {
+	g := startTeam(t)
+	g.Stop()
+	g.node().calls(10_002, 1000)
+	g.Serve()
+	g.Client("/mcp", "token-of-ann").Write("s.write", `{}`) // after which nothing more is appended
+	events := g.Events()
+	missing := func(count int) *feed { return g.resume("ann", int64(events[len(events)-1-count].Position)) }
+	missing(10_000).read().Want("type", `"activity"`)
+	missing(10_001).read().Want("type", `"reset"`, "reason", `"position"`)
 }
 
 func TestAnExpiryResetsAnOpenFeed(t *testing.T) {

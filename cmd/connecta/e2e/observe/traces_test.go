@@ -99,8 +99,9 @@ func TestACallersContextIsJudged(t *testing.T) {
 		malformed = append(malformed, ask(t, g.Owner(), "modern", `"traceparent":`+value+`,"tracestate":"a=1"`, nil))
 	}
 	malformed = append(malformed, ask(t, g.Owner(), "modern", "", map[string]string{"traceparent": "00-xyz"}))
-	for _, state := range []string{`no pair\r\n`, "a=" + strings.Repeat("x", 256) + ",b=" + strings.Repeat("x", 256)} {
-		ask(t, g.Owner(), "modern", `"traceparent":"`+traceparent+`","tracestate":"`+state+`"`, nil).seen.Want("header-tracestate", `""`)
+	longest := "a=" + strings.Repeat("x", 256) + ",b=" + strings.Repeat("x", 512-len("a=,b=")-256)
+	for state, passed := range map[string]string{`no pair\r\n`: "", longest: longest, longest + "x": ""} {
+		ask(t, g.Owner(), "modern", `"traceparent":"`+traceparent+`","tracestate":"`+state+`"`, nil).seen.Want("header-tracestate", rig.Quote(passed))
 	}
 	const transportSpan = "1111111111111111"
 	both := ask(t, g.Owner(), "modern", `"traceparent":"`+traceparent+`"`, map[string]string{"traceparent": "00-" + strings.Repeat("2", 32) + "-" + transportSpan + "-01"})
