@@ -12,6 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/connecta/connecta/fixtures/mockmcp"
 	"github.com/connecta/connecta/fixtures/rig"
 )
 
@@ -93,6 +94,32 @@ func (token bearer) RoundTrip(r *http.Request) (*http.Response, error) {
 	r = r.Clone(r.Context())
 	r.Header.Set("Authorization", "Bearer "+string(token))
 	return http.DefaultTransport.RoundTrip(r)
+}
+
+func TestTheOfficialGoClientKeepsItsSessionThroughARestart(t *testing.T) {
+	t.Parallel()
+	g, server := serve(t, "")
+	transport := &mcp.StreamableClientTransport{Endpoint: g.Origin + "/mcp", HTTPClient: &http.Client{Transport: bearer(g.OwnerToken())}}
+	client := mcp.NewClient(&mcp.Implementation{Name: "go-sdk", Version: "1"}, nil)
+	session, err := client.Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: "2025-11-25"})
+	if err != nil || session.ID() == "" {
+		t.Fatalf("no session: %v", err)
+	}
+	cancelWrite := func(count int) {
+		ctx, cancel := context.WithCancel(t.Context())
+		write := &mcp.CallToolParams{Name: "call_destructive_tool", Arguments: json.RawMessage(`{"address":"s.write","args":{"ms":60000}}`)}
+		go func() { _, _ = session.CallTool(ctx, write) }()
+		rig.Eventually(t, "the write arrives", func() bool { return server.Calls("write") == count })
+		cancel()
+		rig.Eventually(t, "the server cancels it", func() bool { return server.Calls(mockmcp.Cancelled) == count })
+	}
+	cancelWrite(1)
+	g.Stop()
+	g.Serve("--listen", strings.TrimPrefix(g.Origin, "http://"))
+	cancelWrite(2)
+	if err := session.Close(); err != nil {
+		t.Errorf("closing: %v", err)
+	}
 }
 
 func TestTheOfficialGoClientWorksInBothEras(t *testing.T) {
