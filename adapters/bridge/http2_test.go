@@ -19,7 +19,8 @@ import (
 // trusting happens once, since every httptest server has the same certificate.
 var trusting sync.Once
 
-// serveAfter turns the first request away, and leaves its connection. Later ones get a pong.
+// serveAfter turns the first request away, and leaves its connection. Later ones
+// get a pong, over HTTP/1.1.
 func serveAfter(t *testing.T, turnAway func(*http2.Framer, uint32) error) (url string, answered *atomic.Int32) {
 	var used atomic.Bool
 	answered = new(atomic.Int32)
@@ -27,12 +28,14 @@ func serveAfter(t *testing.T, turnAway func(*http2.Framer, uint32) error) (url s
 		answered.Add(1)
 		answer(http.StatusOK, "application/json", pong)(w, r)
 	}))
-	server.EnableHTTP2 = true
-	server.Config.TLSNextProto = map[string]func(*http.Server, *tls.Conn, http.Handler){"h2": func(_ *http.Server, conn *tls.Conn, handler http.Handler) {
-		if used.Swap(true) {
-			new(http2.Server).ServeConn(conn, &http2.ServeConnOpts{Handler: handler})
-			return
+	server.TLS = &tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
+		config := server.TLS.Clone()
+		if !used.Swap(true) {
+			config.NextProtos = []string{"h2"}
 		}
+		return config, nil
+	}}
+	server.Config.TLSNextProto = map[string]func(*http.Server, *tls.Conn, http.Handler){"h2": func(_ *http.Server, conn *tls.Conn, _ http.Handler) {
 		_, _ = io.ReadFull(conn, make([]byte, len(http2.ClientPreface)))
 		framer := http2.NewFramer(conn, conn)
 		for err := framer.WriteSettings(); err == nil; {

@@ -17,12 +17,12 @@ import (
 )
 
 // secureServer offers the given protocols, and returns a pool and a write for it.
-func secureServer(t *testing.T, handler http.HandlerFunc, protocols ...string) (*httptest.Server, *connpool.Pool, connpool.Message) {
+func secureServer(t *testing.T, handler http.HandlerFunc, protocols ...string) (*connpool.Pool, connpool.Message) {
 	t.Parallel()
 	server := httptest.NewUnstartedServer(handler)
 	server.TLS, server.Config.ErrorLog = &tls.Config{NextProtos: protocols}, log.New(io.Discard, "", 0)
 	m := connpool.Message{Method: http.MethodPost, Body: []byte("{}")}
-	return server, serve(t, server, true, &m), m
+	return serve(t, server, true, &m), m
 }
 
 func fetch(t *testing.T, pool *connpool.Pool, m connpool.Message) string {
@@ -45,7 +45,7 @@ func TestACertificateThatFailsLeavesAWriteUnsent(t *testing.T) {
 		"name":   func(_ *connpool.Pool, m connpool.Message) { m.URL.Host = net.JoinHostPort("localhost", m.URL.Port()) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, pool, m := secureServer(t, http.NotFound, "http/1.1")
+			pool, m := secureServer(t, http.NotFound, "http/1.1")
 			spoil(pool, m)
 			_, sent, err := pool.Send(t.Context(), m) //nolint:bodyclose // it fails
 			if sent || !errors.As(err, new(*tls.CertificateVerificationError)) {
@@ -56,7 +56,7 @@ func TestACertificateThatFailsLeavesAWriteUnsent(t *testing.T) {
 }
 
 func TestAWriteResumesTheSessionOfARead(t *testing.T) {
-	_, pool, write := secureServer(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.TLS.DidResume) }, "http/1.1")
+	pool, write := secureServer(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.TLS.DidResume) }, "http/1.1")
 	read := write
 	read.Once = false
 	if got := fetch(t, pool, read) + " " + fetch(t, pool, write); got != "false true" {
@@ -65,7 +65,7 @@ func TestAWriteResumesTheSessionOfARead(t *testing.T) {
 }
 
 func TestABusyServerKeepsItsOneHTTP2Connection(t *testing.T) {
-	_, pool, m := secureServer(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Proto, r.RemoteAddr) }, "h2", "http/1.1")
+	pool, m := secureServer(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Proto, r.RemoteAddr) }, "h2", "http/1.1")
 	m.Once = false
 	first := fetch(t, pool, m)
 	for range 1500 {
@@ -86,7 +86,7 @@ func TestOddRepliesAreReadOverTLS(t *testing.T) {
 		"a padded chunk size":   ok + chunked + "0000000000000002\r\n{}\r\n0\r\n\r\n",
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, pool, m := secureServer(t, func(w http.ResponseWriter, r *http.Request) {
+			pool, m := secureServer(t, func(w http.ResponseWriter, r *http.Request) {
 				_, _ = io.Copy(io.Discard, r.Body)
 				conn, _, _ := http.NewResponseController(w).Hijack()
 				defer conn.Close()
