@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -19,14 +20,18 @@ const (
 	// impatience is how long a caller waits for what hangs.
 	impatience = 20 * time.Millisecond
 	forever    = `{"ms":3600000}`
+	// longWait is enough for a program to step aside.
+	longWait    = 150 * time.Millisecond
+	busyWorkers = `connecta_workers{state="busy"}`
 )
 
 // troubled are the connectors that restart or move. A call to one may fail, but must be answered.
-var troubled = []string{"child", "sessions", "sse", "moved-child", "moved-remote", "moved-sse"}
+var troubled = []string{"child", "sessions", "sse", "secure", "moved-child", "moved-remote", "moved-sse", "moved-secure"}
 
 var jobs = []func(*soak, rig.Client){
 	(*soak).call, (*soak).callTroubled, (*soak).runProgram, (*soak).search, (*soak).page,
 	(*soak).follow, (*soak).askHistory, (*soak).timeOut, (*soak).hangUp, (*soak).leaveMidRequest,
+	(*soak).waitInProgram, (*soak).stream, (*soak).readLarge,
 }
 
 var resultID = regexp.MustCompile(`resultId\\?":\\?"([^"\\]+)`)
@@ -52,6 +57,51 @@ func (s *soak) callTroubled(c rig.Client) {
 func (s *soak) runProgram(c rig.Client) {
 	c.Tool("execute_code", program(`const all = await Promise.all([1, 2, 3].map(n => connecta.call("steady.echo", {n})));
 		return all.reduce((sum, r) => sum + r.data.n, 0)`)).Want("structuredContent.result", "6")
+}
+
+// waitInProgram has one program step aside and come back, and leaves another there.
+func (s *soak) waitInProgram(c rig.Client) {
+	c.Tool("execute_code", program(fmt.Sprintf(`await connecta.call("steady.sleep", {ms: %d}); return 1`, longWait.Milliseconds()))).Want("structuredContent.result", "1")
+	ctx, cancel := context.WithTimeout(s.t.Context(), longWait)
+	defer cancel()
+	s.abandonProgram(ctx, c)
+}
+
+func (s *soak) abandonProgram(ctx context.Context, c rig.Client) {
+	c.Modern = true // so that hanging up cancels
+	_, _ = c.TryRequest(ctx, "tools/call", `"name":"execute_code","arguments":`+program(`await connecta.call("steady.sleep", `+forever+`)`))
+}
+
+// wantNoPlaceLost has as many programs wait at once as one caller may have.
+func (s *soak) wantNoPlaceLost() {
+	const most = 4
+	var waiting sync.WaitGroup
+	defer waiting.Wait()
+	ctx, cancel := context.WithCancel(s.t.Context())
+	defer cancel()
+	for range most {
+		waiting.Go(func() { s.abandonProgram(ctx, s.owner) })
+	}
+	rig.Eventually(s.t, "the programs wait aside", func() bool { return s.metrics()[busyWorkers] == most })
+}
+
+// stream takes answers as event streams, on a connection that is kept.
+func (s *soak) stream(c rig.Client) {
+	c.Modern = false
+	for range repeats {
+		messages := c.Post(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"call_tool",
+			"arguments":{"address":"steady.progress","args":{"steps":2}},"_meta":{"progressToken":1}}}`).Messages()
+		if len(messages) < 2 {
+			s.t.Errorf("the answer was no stream: %v", messages)
+		}
+	}
+}
+
+func (s *soak) readLarge(c rig.Client) {
+	if !resultID.MatchString(c.Read("steady.large", `{"bytes":2000000}`).String()) {
+		s.t.Error("a very large result was not stashed")
+	}
+	c.Read("secure.large", `{"bytes":1000000}`)
 }
 
 func (s *soak) search(c rig.Client) {
@@ -101,7 +151,7 @@ func (s *soak) askHistory(c rig.Client) {
 }
 
 func (s *soak) timeOut(c rig.Client) {
-	for address, args := range map[string]string{"steady.sleep": forever, "child.sleep": forever, "sse.sleep": forever, "api.get": `{"id":"hang"}`} {
+	for address, args := range map[string]string{"steady.sleep": forever, "child.sleep": forever, "sse.sleep": forever, "secure.sleep": forever, "api.get": `{"id":"hang"}`} {
 		c.Tool("call_tool", fmt.Sprintf(`{"address":%q,"args":%s,"timeoutMs":%d}`, address, args, impatience.Milliseconds())).Want("isError", "true")
 	}
 }
@@ -109,6 +159,7 @@ func (s *soak) timeOut(c rig.Client) {
 func (s *soak) hangUp(c rig.Client) {
 	for _, members := range []string{
 		`"name":"call_tool","arguments":{"address":"steady.sleep","args":` + forever + `}`,
+		`"name":"call_tool","arguments":{"address":"secure.sleep","args":` + forever + `}`,
 		`"name":"call_tool","arguments":{"address":"child.sleep","args":` + forever + `}`,
 		`"name":"call_tool","arguments":{"address":"api.get","args":{"id":"hang"}}`,
 		`"name":"call_destructive_tool","arguments":{"address":"sessions.write","args":{"ms":50}}`,

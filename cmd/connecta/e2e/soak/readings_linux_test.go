@@ -28,7 +28,7 @@ var allowances = []struct {
 	rise    float64
 }{
 	{"goroutines", math.Inf(1)}, // wantFewGoroutines judges them
-	{"descriptors", 40}, {"children", 2},
+	{"descriptors", 24}, {"children", 2},
 	{"heap goal MiB", 24}, {"resident MiB", 64}, {writeAheadLog, mostWriteAheadMiB},
 }
 
@@ -71,13 +71,14 @@ func (s *soak) total(name string) (sum float64) {
 }
 
 func (s *soak) read() reading {
-	metrics, pid := s.metrics(), strconv.Itoa(s.Process().Pid)
+	children := float64(childrenOf(strconv.Itoa(s.Process().Pid)))
+	metrics := s.metrics()
 	r := reading{
 		"goroutines":    metrics["go_goroutines"],
 		"heap goal MiB": metrics["go_memstats_next_gc_bytes"] / mebibyte,
 		"resident MiB":  metrics["process_resident_memory_bytes"] / mebibyte,
-		"descriptors":   metrics["process_open_fds"], // which only the gateway itself may list
-		"children":      float64(childrenOf(pid)),
+		"descriptors":   metrics["process_open_fds"],            // which only the gateway itself may list
+		"children":      children - s.total("connecta_workers"), // which come and go with the programs
 	}
 	for _, file := range glob(s.Data, "*-wal") {
 		if info, err := os.Stat(file); err == nil {

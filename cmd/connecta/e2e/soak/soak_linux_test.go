@@ -5,10 +5,15 @@
 package soak
 
 import (
+	"encoding/pem"
 	"flag"
 	"fmt"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"sync"
 	"testing"
 	"time"
@@ -58,6 +63,19 @@ func serve(t *testing.T, handler http.Handler) *httptest.Server {
 	return web
 }
 
+// serveTLS has the gateway trust the server.
+func serveTLS(t *testing.T, handler http.Handler) *httptest.Server {
+	web, authority := httptest.NewUnstartedServer(handler), filepath.Join(t.TempDir(), "authority.pem")
+	web.Config.ErrorLog = log.New(io.Discard, "", 0) // handshakes are cut on purpose
+	web.StartTLS()
+	t.Cleanup(web.Close)
+	if err := os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: web.Certificate().Raw}), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("SSL_CERT_FILE", authority)
+	return web
+}
+
 func start(t *testing.T) *soak {
 	s := &soak{t: t, steady: mockmcp.Start(t, mockmcp.Options{ManyTools: 100}), child: mockmcp.NewChild(t, mockmcp.Options{Noise: true})}
 	s.remotes = map[string]remote{}
@@ -69,6 +87,8 @@ func start(t *testing.T) *soak {
 		server := mockmcp.New(options)
 		s.remotes[id] = remote{server, serve(t, server)}
 	}
+	secure := mockmcp.New(mockmcp.Options{SSEReplies: true})
+	s.remotes["secure"] = remote{secure, serveTLS(t, secure)}
 	api := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/things/hang" {
 			<-r.Context().Done()
@@ -77,6 +97,7 @@ func start(t *testing.T) *soak {
 		fmt.Fprintf(w, `{"path":%q}`, r.URL.Path)
 	}))
 	s.connectors = `  steady: {url: ` + s.steady.URL + `}
+  secure: {url: ` + s.remotes["secure"].web.URL + `/mcp}
   sessions: {url: ` + s.remotes["sessions"].web.URL + `/mcp}
   sse: {url: ` + s.remotes["sse"].web.URL + `/mcp}
   child: {` + rig.Stdio(s.child) + `}
@@ -91,18 +112,19 @@ func start(t *testing.T) *soak {
 	return s
 }
 
-// config reaches three connectors anew in each round, so that a reload must let go of the old ways.
+// config reaches four connectors anew in each round, so that a reload must let go of the old ways.
 func (s *soak) config(round int) string {
 	moved := *s.child
 	moved.Env = map[string]string{"ROUND": fmt.Sprint("round-", round), "GORACE": s.child.Env["GORACE"]}
 	return fmt.Sprintf(`
-admission: {code: {concurrency: 2, queueTimeoutMs: 30000}}
+admission: {code: {concurrency: 1, queueTimeoutMs: 30000}}
 results: {maxStashEntries: 100000, maxStashBytes: 2000000000}
 connectors:
 %s  moved-child: {%s}
   moved-remote: {url: "%s?round=%d"}
   moved-sse: {url: "%s/mcp?round=%[4]d"}
-`, s.connectors, rig.Stdio(&moved), s.steady.URL, round, s.remotes["moved"].web.URL)
+  moved-secure: {url: "%[6]s/mcp?round=%[4]d"}
+`, s.connectors, rig.Stdio(&moved), s.steady.URL, round, s.remotes["moved"].web.URL, s.remotes["secure"].web.URL)
 }
 
 // round does every job from each caller while the faults strike, and ends once all is well again.
@@ -125,6 +147,7 @@ func (s *soak) round(number int) {
 		s.owner.Write("child.exit", `{}`)
 		s.remotes["sessions"].restart()
 		s.remotes["sse"].restart()
+		s.remotes["secure"].restart()
 		s.steady.EndStreams()
 		defer func() { s.restarted = time.Now() }()
 	}
@@ -160,7 +183,10 @@ func TestWhatTheGatewayHoldsStaysLevelThroughWorkAndFaults(t *testing.T) {
 	if risen := last.risenFrom(early); len(risen) > 0 {
 		t.Errorf("these did not stay level: %v", risen)
 	}
-	rig.Eventually(t, "no permit or feed is held", func() bool { return s.total("connecta_queue_active")+s.total("connecta_live_feeds") == 0 })
+	rig.Eventually(t, "no permit, feed or worker is held", func() bool {
+		return s.total("connecta_queue_active") == 0 && s.total("connecta_live_feeds") == 0 && s.metrics()[busyWorkers] == 0
+	})
+	s.wantNoPlaceLost()
 	if got, want := s.steady.Calls("write"), rounds*callers*repeats; got != want {
 		t.Errorf("%d writes arrived, of %d", got, want)
 	}
