@@ -14,8 +14,6 @@ import (
 	"net/url"
 	"sync"
 	"time"
-
-	"github.com/connecta/connecta/adapters/socket"
 )
 
 const (
@@ -164,7 +162,7 @@ func (p *Pool) dial(ctx context.Context, network, address string) (net.Conn, err
 		_ = raw.Close()
 		return nil, net.ErrClosed
 	}
-	conn := &pooledConn{socket.Quicken(raw), p}
+	conn := &pooledConn{raw, p}
 	p.open[conn] = struct{}{}
 	return conn, nil
 }

@@ -22,8 +22,6 @@ import (
 	"time"
 
 	"github.com/valyala/fasthttp"
-
-	"github.com/connecta/connecta/adapters/socket"
 )
 
 // No timeout covers a handler's own work, which would cut short a call that
@@ -168,7 +166,7 @@ func (a accepting) Accept() (net.Conn, error) {
 		a.server.logger.Warn("a connection could not be accepted", "error", err)
 		time.Sleep(pause)
 	}
-	if raw = socket.Quicken(raw); a.secure != nil {
+	if raw = raw; a.secure != nil {
 		raw = tls.Server(raw, a.secure)
 	}
 	c := newConn(raw, a.server)

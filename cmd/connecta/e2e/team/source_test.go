@@ -148,8 +148,8 @@ func TestTheTableHasEveryMethod(t *testing.T) {
 	t.Parallel()
 	s := parse(t, "adapters/mcpserver")[filepath.Join(rig.Root(), "adapters", "mcpserver")]
 	var served []string
-	for _, element := range s.values["servedMethods"].(*ast.CompositeLit).Elts {
-		served = append(served, s.text(element.(*ast.KeyValueExpr).Key))
+	for _, element := range s.values["ownMethods"].(*ast.CompositeLit).Elts {
+		served = append(served, s.text(element))
 	}
 	for _, node := range s.nodes {
 		if literal, ok := node.(*ast.BasicLit); ok && methodName.MatchString(s.text(literal)) {
