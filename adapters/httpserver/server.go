@@ -166,7 +166,7 @@ func (a accepting) Accept() (net.Conn, error) {
 		a.server.logger.Warn("a connection could not be accepted", "error", err)
 		time.Sleep(pause)
 	}
-	if raw = raw; a.secure != nil {
+	if a.secure != nil {
 		raw = tls.Server(raw, a.secure)
 	}
 	c := newConn(raw, a.server)
