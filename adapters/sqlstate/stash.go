@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/uptrace/bun"
+	"github.com/uptrace/bun/dialect"
 
 	"github.com/connecta/connecta/domain/stash"
 )
@@ -13,7 +14,14 @@ import (
 // PutResult reclaims what has expired, then stores the entry if there is room.
 // It takes the room first, so that nodes need not send their bytes in turn.
 func (s *State) PutResult(ctx context.Context, entry stash.Entry, admits func(stash.Usage) bool) (stored bool, err error) {
-	if stored, err = s.reserve(ctx, entry, admits); !stored {
+	s.stashing.Lock()
+	stored, err = s.reserve(ctx, entry, admits)
+	if s.db.Dialect().Name() == dialect.SQLite {
+		defer s.stashing.Unlock() // it has one writer, and a rival would sleep between its tries
+	} else {
+		s.stashing.Unlock()
+	}
+	if !stored {
 		return false, err
 	}
 	err = s.db.RunInTx(ctx, nil, func(ctx context.Context, tx bun.Tx) error {
@@ -35,8 +43,6 @@ func (s *State) reserve(ctx context.Context, entry stash.Entry, admits func(stas
 	if err := s.reclaim(ctx, "stash"); err != nil {
 		return false, err
 	}
-	s.reserving.Lock()
-	defer s.reserving.Unlock()
 	err = transact(ctx, s.db, func(ctx context.Context, tx bun.Tx) error {
 		var usage stash.Usage
 		err := tx.NewRaw(`SELECT coalesce(sum(bytes), 0), count(*), coalesce(sum(bytes) FILTER (WHERE subject = ?0), 0),

@@ -36,8 +36,8 @@ type Engine interface {
 type State struct {
 	db     *bun.DB
 	engine Engine
-	// reserving spares this process's results from undoing each other's transactions.
-	reserving sync.Mutex
+	// stashing spares this process's results from undoing each other's transactions.
+	stashing sync.Mutex
 }
 
 // New takes over a database that has been migrated.
