@@ -14,7 +14,7 @@ import (
 
 // watchdogScript learns a process group and its output pipe from its input, and
 // ends the targets when the input closes, which the kernel sees to however we die.
-const watchdogScript = `read -r group pipe || exit
+const watchdogScript = `read -r group pipe && [ -n "$pipe" ] || exit
 read -r _
 signal() {
 	kill -"$1" -"$group"
