@@ -171,13 +171,13 @@ func (row callRow) cells() []string {
 	}
 }
 
-// growth is bold if the cost grew faster than the job.
+// growth is bold if the cost grew faster than the job, by more than the tenth that two runs may differ.
 func growth(factor, scale float64) string {
 	if factor == 0 {
 		return ""
 	}
 	text := fmt.Sprintf("%.1f× for %g×", factor, scale)
-	if factor > scale {
+	if factor > 1.1*scale {
 		return "**" + text + "**"
 	}
 	return text
