@@ -22,7 +22,7 @@ import (
 	"github.com/connecta/connecta/fixtures/rig"
 )
 
-var duration = flag.Duration("soak", 8*time.Second, "how long the soak runs")
+var duration = flag.Duration("soak", 8*time.Second, "how long the soak runs; its stashed results take up to 1 GB of disk a minute")
 
 const (
 	callers = 4
@@ -118,7 +118,7 @@ func (s *soak) config(round int) string {
 	moved.Env = map[string]string{"ROUND": fmt.Sprint("round-", round), "GORACE": s.child.Env["GORACE"]}
 	return fmt.Sprintf(`
 admission: {code: {concurrency: 1, queueTimeoutMs: 30000}}
-results: {maxStashEntries: 100000, maxStashBytes: 2000000000}
+results: {maxStashEntries: 1000000, maxStashBytes: 64000000000}
 connectors:
 %s  moved-child: {%s}
   moved-remote: {url: "%s?round=%d"}
