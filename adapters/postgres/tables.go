@@ -56,3 +56,5 @@ func (engine) Columns() string {
 		WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r' AND attnum > 0 AND NOT attisdropped
 		ORDER BY EXISTS (SELECT FROM pg_constraint WHERE conrelid = t.oid AND contype = 'f'), t.oid, attnum`
 }
+
+func (engine) OneWriter() bool { return false }

@@ -52,3 +52,5 @@ func (engine) Columns() string {
 	return `SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c
 		WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%' ORDER BY t.rowid, c.cid`
 }
+
+func (engine) OneWriter() bool { return true }

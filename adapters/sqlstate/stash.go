@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/uptrace/bun"
-	"github.com/uptrace/bun/dialect"
 
 	"github.com/connecta/connecta/domain/stash"
 )
@@ -16,8 +15,8 @@ import (
 func (s *State) PutResult(ctx context.Context, entry stash.Entry, admits func(stash.Usage) bool) (stored bool, err error) {
 	s.stashing.Lock()
 	stored, err = s.reserve(ctx, entry, admits)
-	if s.db.Dialect().Name() == dialect.SQLite {
-		defer s.stashing.Unlock() // it has one writer, and a rival would sleep between its tries
+	if s.engine.OneWriter() {
+		defer s.stashing.Unlock() // a rival would sleep between its tries
 	} else {
 		s.stashing.Unlock()
 	}

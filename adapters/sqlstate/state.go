@@ -30,6 +30,8 @@ type Engine interface {
 	// Columns is a query for the table and name of every column, in the order
 	// that they were made.
 	Columns() string
+	// OneWriter reports whether a transaction that writes keeps out all others.
+	OneWriter() bool
 }
 
 // State is the tables.
